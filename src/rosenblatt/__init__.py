@@ -1,0 +1,44 @@
+"""The single-layer perceptron, done completely."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rosenblatt.errors import RosenblattError
+
+# Imported at once, because the function takes the name of its package.
+from rosenblatt.separability import separability
+
+if TYPE_CHECKING:
+    from rosenblatt.classifier import PerceptronClassifier
+    from rosenblatt.model.model import Model, load
+    from rosenblatt.neuron import Perceptron
+    from rosenblatt.workflow import train
+
+__all__ = [
+    "Model",
+    "Perceptron",
+    "PerceptronClassifier",
+    "RosenblattError",
+    "load",
+    "separability",
+    "train",
+]
+
+# The rest load on first use, so that `--help` and `predict` never wait for Numba or scikit-learn.
+_MODULES = {
+    "Model": "model.model",
+    "Perceptron": "neuron",
+    "PerceptronClassifier": "classifier",
+    "load": "model.model",
+    "train": "workflow",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'rosenblatt' has no attribute {name!r}")
+    return getattr(import_module(f"rosenblatt.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

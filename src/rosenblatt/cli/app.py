@@ -1,0 +1,78 @@
+"""The `rosenblatt` command. Commands import the library when they run, to keep `--help` quick."""
+
+import io
+import os
+import signal
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from rosenblatt.cli.options import examples, with_flags
+from rosenblatt.errors import RosenblattError
+
+COMMANDS = ["train", "predict", "evaluate", "inspect", "trace", "check", "plot", "export", "play"]
+
+app = typer.Typer(
+    help="The single-layer perceptron, done completely.",
+    epilog=examples("train iris -o iris.model", "predict iris.model iris", "trace and", "play"),
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+for name in COMMANDS:
+    if find_spec(f"rosenblatt.cli.{name}") is None:
+        continue
+    module = import_module(f"rosenblatt.cli.{name}")
+    app.command(name, epilog=examples(*module.EXAMPLES))(with_flags(getattr(module, name)))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"rosenblatt {version('rosenblatt')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Files and pipes get UTF-8 whatever the locale; a terminal gets what it can show.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        try:
+            app(prog_name="rosenblatt")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except RosenblattError as error:
+        _fail(str(error))
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        _fail(f"{place}{error.strerror or error}. Check the path, its permissions and the disk.")
+    except MemoryError:
+        _fail("Out of memory. Use fewer columns (--ignore) or classes (--positive).")
+
+
+def _fail(message: str) -> None:
+    from rosenblatt.views.console import tell
+
+    tell("Error", message, "bold red")
+    sys.exit(2)

@@ -1,0 +1,151 @@
+"""Labelled rows, parsed once, with the encoding and classes that they imply."""
+
+import pickle
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.data.labels import Classes, count_labels, labelled_rows
+from rosenblatt.data.options import FeatureOptions
+from rosenblatt.data.protocol import Batch, Encoding, Layout, Matrix, Source
+from rosenblatt.data.spool import Spool
+from rosenblatt.errors import RosenblattError
+from rosenblatt.notes import Notes
+
+MAX_WEIGHTS = 200_000_000
+
+
+@dataclass(frozen=True)
+class Survey:
+    """All that must be known about the rows before any can be encoded."""
+
+    summary: Any
+    labels: Counter[str]
+
+    @classmethod
+    def of(cls, batches: Iterable[Batch], layout: Layout) -> "Survey":
+        return cls.merged(cls(layout.summarise(batch), count_labels(batch)) for batch in batches)
+
+    @classmethod
+    def merged(cls, surveys: Iterable["Survey"]) -> "Survey":
+        summary, labels = None, Counter[str]()
+        for survey in surveys:
+            if survey.labels:
+                summary = survey.summary if summary is None else summary.merge(survey.summary)
+                labels.update(survey.labels)
+        return cls(summary, labels)
+
+    def conclude(
+        self, name: str, layout: Layout, positive: str | None, notes: Notes
+    ) -> tuple[Encoding, Classes]:
+        self.require_rows(name)
+        classes = Classes.learn(self.labels, f"{name}, {layout.target!r}", positive, notes)
+        encoding = layout.fit(self.summary, notes)
+        check_size(encoding, classes)
+        return encoding, classes
+
+    def require_rows(self, name: str) -> None:
+        if not self.labels:
+            raise RosenblattError(f"{name} has no rows with a label. Check the file and --target.")
+
+
+def check_size(encoding: Encoding, classes: Classes) -> None:
+    if encoding.width * len(classes.names) > MAX_WEIGHTS:
+        raise RosenblattError(
+            f"{encoding.width:,} features × {len(classes.names):,} classes is over the limit of "
+            f"{MAX_WEIGHTS:,} weights. Leave columns out with --ignore, or learn one class with "
+            "--positive."
+        )
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    batches: Spool[Batch]
+    encoding: Encoding
+    classes: Classes
+    rows: int
+    notes: Notes
+
+    @classmethod
+    def read(
+        cls,
+        source: Source,
+        options: FeatureOptions,
+        on_rows: Callable[[int], None] = lambda rows: None,
+    ) -> "Dataset":
+        layout = source.layout(options)
+        batches = read_labelled(source, layout, on_rows)
+        return cls.fit(source.name, batches, layout, options.positive, source.notes)
+
+    @classmethod
+    def fit(
+        cls, name: str, batches: Iterable[Batch], layout: Layout, positive: str | None, notes: Notes
+    ) -> "Dataset":
+        spool, survey = spool_and_survey(batches, layout)
+        encoding, classes = survey.conclude(name, layout, positive, notes)
+        return cls(name, spool, encoding, classes, survey.labels.total(), notes)
+
+    def encoded(self) -> Iterator[tuple[Matrix, np.ndarray]]:
+        """Each batch's features, and its labels as positions in `classes.names`."""
+        for batch in self.batches:
+            yield self.encoding.encode(batch, self.notes), self.classes.codes(batch.labels)
+
+    def whole(self) -> tuple[Matrix, np.ndarray]:
+        """All of `encoded` at once, in memory."""
+        matrices, codes = zip(*self.encoded(), strict=True)
+        return stack(matrices), np.concatenate(codes)
+
+    def place(self, row: int) -> str:
+        """Where a row of `whole` is in the user's files."""
+        for batch in self.batches:
+            if row < len(batch):
+                return batch.place(row)
+            row -= len(batch)
+        raise IndexError(row)
+
+
+def read_labelled(
+    source: Source, layout: Layout, on_rows: Callable[[int], None] = lambda rows: None
+) -> Iterator[Batch]:
+    """The rows that have a label. The others are counted in the source's notes."""
+    for batch in source.batches(layout, labelled=True):
+        on_rows(len(batch))
+        batch = labelled_rows(batch, source.notes)
+        if len(batch):
+            yield batch
+
+
+def spool_and_survey(batches: Iterable[Batch], layout: Layout) -> tuple[Spool[Batch], Survey]:
+    spool = Spool[Batch]()
+
+    def spooled() -> Iterator[Batch]:
+        for batch in batches:
+            spool.append(batch, size_of(batch.inputs) + 24 * len(batch))
+            yield batch
+
+    return spool, Survey.of(spooled(), layout)
+
+
+def size_of(rows: Any) -> int:
+    """Roughly how many bytes a frame, a matrix or an array of pictures takes."""
+    if isinstance(rows, pl.DataFrame):
+        return int(rows.estimated_size())
+    if hasattr(rows, "indptr"):
+        return rows.data.nbytes + rows.indices.nbytes + rows.indptr.nbytes
+    return len(pickle.dumps(rows)) if rows.dtype == object else rows.nbytes
+
+
+def stack(matrices: Iterable[Matrix]) -> Matrix:
+    first, *rest = matrices
+    if not rest:
+        return first
+    if isinstance(first, np.ndarray):
+        return np.concatenate([first, *rest])
+    from scipy.sparse import vstack
+
+    return vstack([first, *rest], format="csr")

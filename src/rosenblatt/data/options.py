@@ -1,0 +1,38 @@
+"""What a user can say about their data. Each field is a flag and a keyword of `train`."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+def _option(text: str, metavar: str | None = None, default: Any = None) -> Any:
+    metadata = {"help": text, "metavar": metavar}
+    if default == []:
+        return field(default_factory=list, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. None leaves it to be worked out."""
+
+    format: str | None = _option(
+        "csv, xlsx, parquet, jsonl, svmlight, glyphs, image or idx.", "NAME"
+    )
+    header: bool | None = _option("Whether the first row names the columns.")
+    separator: str | None = _option("What separates cells: a character, tab or space.", "CHAR")
+    encoding: str | None = _option("Text encoding, such as utf-8 or cp1252.", "NAME")
+    sheet: str | None = _option("A workbook's sheet, by name or number.", "SHEET")
+    labels: str | None = _option("The label file of an IDX image file.", "FILE")
+
+
+@dataclass(frozen=True)
+class FeatureOptions:
+    """What to learn, and from what."""
+
+    target: str | None = _option("The column to predict, by name or number from 1.", "COLUMN")
+    positive: str | None = _option("Learn this label against all others.", "LABEL")
+    features: list[str] = _option("Learn from these columns only.", "COLUMNS", [])
+    ignore: list[str] = _option("Leave these columns out.", "COLUMNS", [])
+    degree: int = _option("2 adds the products of inputs.", "1|2", 1)
+    grid: str | None = _option("The grid that pictures are scaled to, such as 16x16.", "WxH")
+    augment: bool = _option("Add damaged copies when there are few glyphs.", default=True)

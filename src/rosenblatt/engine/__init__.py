@@ -1,0 +1,1 @@
+"""The compiled learner: kernels, training state, the epoch loop and stopping."""

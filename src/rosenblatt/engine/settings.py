@@ -1,0 +1,114 @@
+"""The learner's parameters, checked. Each field is a flag of `rosenblatt train`."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any
+
+from rosenblatt.errors import RosenblattError
+
+VARIANTS = ("averaged", "classic", "pocket")
+
+
+def _number_or_word(number: type) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        try:
+            return number(text)
+        except ValueError:
+            return None if text.lower() in ("none", "off") else text
+
+    return parse
+
+
+def _class_weights(text: str) -> Any:
+    if "=" not in text:
+        return text
+    pairs = (pair.rpartition("=") for pair in text.split(","))
+    return {label: _number_or_word(float)(weight) for label, _, weight in pairs}
+
+
+def _setting(default: Any, flags: str, metavar: str | None, text: str, **more: Any) -> Any:
+    about = {"flags": flags.split(), "metavar": metavar, "help": text, **more}
+    return field(default=default, metadata=about)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`PerceptronClassifier` documents each parameter."""
+
+    variant: str = _setting("averaged", "--variant", "NAME", "averaged, classic or pocket.")
+    margin: float | str = _setting(
+        "auto",
+        "--margin",
+        "NUMBER",
+        "Also learn from rows that are right by no more than this.",
+        parse=_number_or_word(float),
+    )
+    standardize: bool = _setting(
+        True, "--standardize/--no-standardize", None, "Put features on one scale while learning."
+    )
+    max_iter: int = _setting(1000, "--epochs --max-iter", "N", "Stop after this many epochs.")
+    n_iter_no_change: int | str | None = _setting(
+        "auto",
+        "--patience --n-iter-no-change",
+        "N",
+        "Stop after this many epochs without progress; none never does.",
+        parse=_number_or_word(int),
+    )
+    eta0: float = _setting(1.0, "--learning-rate --eta0", "NUMBER", "The size of each update.")
+    shuffle: bool = _setting(
+        True, "--shuffle/--no-shuffle", None, "Visit rows in a new order each epoch."
+    )
+    random_state: int = _setting(0, "--seed --random-state", "N", "Seeds all that is random.")
+    fit_intercept: bool = _setting(
+        True, "--fit-intercept/--no-fit-intercept", None, "Learn a bias."
+    )
+    class_weight: dict[Any, float] | str | None = _setting(
+        None,
+        "--class-weight",
+        "WEIGHTS",
+        "balanced, or weights such as yes=5,no=1.",
+        parse=_class_weights,
+    )
+
+    def __post_init__(self) -> None:
+        patience, weights = self.n_iter_no_change, self.class_weight
+        self._require("variant", self.variant in VARIANTS, "averaged, classic or pocket")
+        self._require("margin", _is(self.margin, "auto") or _at_least(self.margin, 0), "0 or more")
+        self._require("max_iter", _at_least(self.max_iter, 1, Integral), "a whole number from 1")
+        self._require(
+            "n_iter_no_change",
+            patience is None or _is(patience, "auto") or _at_least(patience, 1, Integral),
+            "a whole number from 1, auto or None",
+        )
+        self._require("eta0", _at_least(self.eta0, 0) and self.eta0 > 0, "a number above 0")
+        self._require(
+            "random_state",
+            _at_least(self.random_state, 0, Integral) and self.random_state < 2**63,
+            "a whole number from 0 to 2**63 - 1",
+        )
+        self._require(
+            "class_weight",
+            all(_at_least(weight, 0) for weight in weights.values())
+            if isinstance(weights, dict)
+            else weights is None or _is(weights, "balanced"),
+            "balanced, or a weight of 0 or more for each label",
+        )
+        for name in ("standardize", "shuffle", "fit_intercept"):
+            self._require(name, getattr(self, name) in (True, False), "True or False")
+
+    def _require(self, name: str, holds: bool, expected: str) -> None:
+        if not holds:
+            flag = self.__dataclass_fields__[name].metadata["flags"][0]
+            raise RosenblattError(
+                f"{name} ({flag}) must be {expected}, not {getattr(self, name)!r}."
+            )
+
+
+def _is(value: Any, word: str) -> bool:
+    return isinstance(value, str) and value == word
+
+
+def _at_least(value: Any, least: int, kind: Any = Real) -> bool:
+    return isinstance(value, kind) and not isinstance(value, bool) and least <= value < math.inf

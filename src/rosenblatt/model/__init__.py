@@ -1,0 +1,1 @@
+"""A trained model: encoding, weights and classes, and the file that holds them."""

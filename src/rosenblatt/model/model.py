@@ -1,0 +1,207 @@
+"""A trained model: raw rows in, labels out. It needs neither Numba nor scikit-learn."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.data.dataset import read_labelled
+from rosenblatt.data.labels import Classes
+from rosenblatt.data.options import ReadOptions
+from rosenblatt.data.protocol import Batch, Encoding, Matrix, Source
+from rosenblatt.data.sources import encoding_from_json, open_source
+from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.model import file
+from rosenblatt.model.atomic import replacing
+from rosenblatt.model.evaluation import Evaluation
+from rosenblatt.model.report import Report
+from rosenblatt.notes import Notes
+
+BLANK = "(blank)"
+"""The prediction for a picture with no ink."""
+
+_TENSORS = ("weights", "bias", "centre", "scale", "mean", "deviation")
+_SUMS_AT_ONCE = 2**22
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What a model says about some rows. Classes are positions in `Model.answer_names`."""
+
+    guess: np.ndarray
+    runner_up: np.ndarray
+    score: np.ndarray
+    """With two classes, the weighted sum: the second class when above 0. With more, the winner's
+    lead over the runner-up. Either way it grows with distance from the boundary."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """What `train` returns and `load` opens.
+
+    `weights` has a row for each class, or one row for two classes, and a column for each of
+    `feature_names`. With `bias` it applies to unscaled features, whose `mean` and `deviation` over
+    the training rows are kept. Training saw `(feature - centre) * scale`.
+    """
+
+    encoding: Encoding
+    classes: Classes
+    weights: np.ndarray
+    bias: np.ndarray
+    centre: np.ndarray
+    scale: np.ndarray
+    mean: np.ndarray
+    deviation: np.ndarray
+    report: Report
+
+    def __repr__(self) -> str:
+        classes = listing(self.classes.names, 4)
+        return f"<Model of {self.report.target!r}: {self.encoding.width:,} features; {classes}>"
+
+    @property
+    def feature_names(self) -> list[str]:
+        return self.encoding.feature_names()
+
+    @property
+    def answer_names(self) -> list[str]:
+        return [*self.classes.names, BLANK]
+
+    def predict(self, data: Any, **reading: Any) -> np.ndarray:
+        """A label for each row of a path, a pandas or Polars frame, or an array.
+
+        Keywords say how to read a file, as the command's flags do.
+        """
+        guess = np.concatenate([np.empty(0, int), *(a.guess for a in self._answers(data, reading))])
+        labels = self.classes.values()
+        if (guess == len(labels)).any():
+            labels = np.array([*labels.tolist(), BLANK], object)
+        return labels[guess]
+
+    def decision_function(self, data: Any, **reading: Any) -> np.ndarray:
+        """Each row's `score`, as `rosenblatt predict` gives it."""
+        return np.concatenate([np.empty(0), *(a.score for a in self._answers(data, reading))])
+
+    def evaluate(self, data: Any, y: Any = None, **reading: Any) -> Evaluation:
+        """Compare predictions with the labels in `data`, or with `y` for an array."""
+        source = self.open(data, ReadOptions(**reading), y)
+        evaluation = self.assess(read_labelled(source, self.encoding.layout), source)
+        _warn(source.notes)
+        return evaluation
+
+    def save(self, path: str | PathLike[str]) -> None:
+        with replacing(Path(path)) as opened:
+            opened.write(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        contents = {
+            "encoding": {"kind": self.encoding.kind, **self.encoding.to_json()},
+            "classes": self.classes.to_json(),
+            "report": asdict(self.report),
+        }
+        return file.to_bytes("model", {name: getattr(self, name) for name in _TENSORS}, contents)
+
+    def open(self, data: Any, options: ReadOptions, y: Any = None) -> Source:
+        """Open data of the kind that this model was trained on."""
+        return open_source(data, options, y=y, kind=self.encoding.kind)
+
+    def answer_batches(
+        self, source: Source, keep: Sequence[str] = ()
+    ) -> Iterator[tuple[Batch, Answers]]:
+        for batch in source.batches(self.encoding.layout, labelled=False, keep=keep):
+            yield batch, self.answer(batch, source.notes)
+
+    def answer(self, batch: Batch, notes: Notes) -> Answers:
+        answers = self.decide(self.encoding.encode(batch, notes))
+        overflowed = np.flatnonzero(~np.isfinite(answers.score))
+        if len(overflowed):
+            raise RosenblattError(
+                f"{batch.place(overflowed[0])}: the values are so large that the score overflows. "
+                "Check that they are in the units that the model was trained on."
+            )
+        if batch.blank is not None:
+            answers.guess[batch.blank] = len(self.classes.names)
+            answers.score[batch.blank] = np.nan
+        return answers
+
+    def decide(self, features: Matrix) -> Answers:
+        """Answer encoded rows. A tie goes to the earlier class."""
+        rows = features.shape[0]
+        answers = Answers(np.empty(rows, np.intp), np.empty(rows, np.intp), np.empty(rows))
+        step = max(1, _SUMS_AT_ONCE // len(self.bias))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for start in range(0, rows, step):
+                part = slice(start, start + step)
+                sums = (features[part] if rows > step else features) @ self.weights.T + self.bias
+                answers.guess[part], answers.runner_up[part], answers.score[part] = _rank(sums)
+        return answers
+
+    def assess(self, batches: Iterable[Batch], source: Source) -> Evaluation:
+        """Evaluate on labelled batches. A label that the model lacks counts as a mistake."""
+        evaluation = Evaluation(self.classes.names)
+        for batch in batches:
+            assert batch.labels is not None
+            truth, names = self.classes.codes(batch.labels), self.answer_names
+            unknown = batch.labels.filter(truth < 0).to_numpy()
+            strangers, which = np.unique(unknown, return_inverse=True)
+            truth[truth < 0] = len(names) + which
+            evaluation.add(truth, self.answer(batch, source.notes).guess, [*names, *strangers])
+        self._check_labels(evaluation, source)
+        return evaluation
+
+    def _check_labels(self, evaluation: Evaluation, source: Source) -> None:
+        if not evaluation.rows:
+            raise RosenblattError(
+                f"{source.name} has no rows with a label. Use `predict` for unlabelled rows."
+            )
+        found = dict.fromkeys(truth for truth, _ in evaluation.pairs)
+        known = set(self.classes.names)
+        strangers = [name for name in found if name not in known]
+        if len(strangers) == len(found):
+            raise RosenblattError(
+                f"{source.name}: its labels ({listing(found)}) match none of the model's "
+                f"({listing(self.classes.names)}). Spell them as in the training data."
+            )
+        if strangers:
+            source.notes.warn(
+                f"{source.name} has labels that the model never learnt, which count as mistakes: "
+                f"{listing(strangers)}."
+            )
+
+    def _answers(self, data: Any, reading: dict[str, Any]) -> Iterator[Answers]:
+        source = self.open(data, ReadOptions(**reading))
+        for _, answers in self.answer_batches(source):
+            yield answers
+        _warn(source.notes)
+
+
+def _rank(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    if sums.shape[1] == 1:
+        fires = sums[:, 0] > 0
+        return fires, ~fires, sums[:, 0]
+    rows, winner = np.arange(len(sums)), sums.argmax(axis=1)
+    best = sums[rows, winner]
+    sums[rows, winner] = -np.inf
+    runner_up = sums.argmax(axis=1)
+    return winner, runner_up, best - sums[rows, runner_up]
+
+
+def _warn(notes: Notes) -> None:
+    for text in notes.warnings:
+        warnings.warn(text, stacklevel=3)
+
+
+def load(path: str | PathLike[str]) -> Model:
+    """Open a model that `rosenblatt train` or `Model.save` wrote."""
+    tensors, contents = file.read(Path(path), "model")
+    # Feature-major, so that scoring sparse rows does not copy the weights for every batch.
+    tensors["weights"] = np.asfortranarray(tensors["weights"])
+    return Model(
+        encoding=encoding_from_json(contents["encoding"]),
+        classes=Classes.from_json(contents["classes"]),
+        report=Report(**contents["report"]),
+        **tensors,
+    )

@@ -1,0 +1,31 @@
+"""How a model was trained. It is saved with the model, and is what `train --json` prints."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Report:
+    data: str
+    rows: int
+    features: int
+    target: str
+    ignored: dict[str, str]
+    """The columns left out, each with the reason."""
+    classes: list[str]
+    settings: dict[str, Any]
+    """The estimator's parameters, under their Python names."""
+    epochs: int
+    stop_reason: str
+    history: dict[str, list[int]]
+    """Lists `epoch`, `mistakes` and `updates`. A long run keeps evenly spaced epochs."""
+    training_accuracy: float
+    baseline_accuracy: float
+    extra_rows: int = 0
+    """Damaged copies of glyphs, trained on but not counted in `rows`."""
+    cv_accuracies: list[float] = field(default_factory=list)
+    cv_accuracy: float | None = None
+    test_accuracy: float | None = None
+    test_rows: int | None = None
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)

@@ -1,0 +1,37 @@
+"""What happened on the way that the user should hear about."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Notes:
+    """Remarks say what was done; warnings say what may be wrong. Each is said once."""
+
+    warnings: list[str] = field(default_factory=list)
+    _remarks: list[str] = field(default_factory=list)
+    _tallies: Counter[str] = field(default_factory=Counter)
+
+    def remark(self, text: str) -> None:
+        if text not in self._remarks:
+            self._remarks.append(text)
+
+    def warn(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)
+
+    def tally(self, what: str, count: int) -> None:
+        """Add up a count across batches, to be remarked on as "what: total"."""
+        if count:
+            self._tallies[what] += count
+
+    def absorb(self, other: "Notes") -> None:
+        for text in other.warnings:
+            self.warn(text)
+        for text in other._remarks:
+            self.remark(text)
+        self._tallies.update(other._tallies)
+
+    @property
+    def remarks(self) -> list[str]:
+        return self._remarks + [f"{what}: {count:,}." for what, count in self._tallies.items()]

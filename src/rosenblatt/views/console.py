@@ -1,0 +1,85 @@
+"""The terminal. Users' text goes through `safe`, and markup is off, so text stays text."""
+
+import json
+import sys
+import unicodedata
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from rosenblatt.notes import Notes
+
+out = Console(markup=False, highlight=False, emoji=False)
+err = Console(markup=False, highlight=False, emoji=False, stderr=True)
+
+_DIRECTION_OVERRIDES = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+
+
+def safe(text: object) -> str:
+    r"""Spell out the characters that a terminal would obey.
+
+    >>> print(safe("a\x1b[31mb"))
+    a\x1b[31mb
+    """
+    return "".join(ascii(char)[1:-1] if _is_control(char) else char for char in str(text))
+
+
+def _is_control(char: str) -> bool:
+    return (
+        unicodedata.category(char) in ("Cc", "Cs")
+        or unicodedata.bidirectional(char) in _DIRECTION_OVERRIDES
+    )
+
+
+def say(text: str | Text, style: str = "", console: Console = out) -> None:
+    """Print a sentence. It is wrapped for a terminal, and stays one line in a pipe."""
+    shown = Text(safe(text)) if isinstance(text, str) else text
+    console.print(shown, style=style, soft_wrap=not console.is_terminal)
+
+
+def tell(label: str, text: str, style: str) -> None:
+    """Print a note, warning or error on standard error."""
+    say(Text.assemble((f"{label}: ", style), safe(text)), console=err)
+
+
+def show_notes(notes: Notes) -> None:
+    for text in notes.remarks:
+        tell("Note", text, "dim")
+    for text in notes.warnings:
+        tell("Warning", text, "bold yellow")
+
+
+def show_json(result: dict[str, Any]) -> None:
+    sys.stdout.write(json.dumps(result, indent=2, allow_nan=False) + "\n")
+
+
+def table(*, left: list[str], right: list[str]) -> Table:
+    """A table in the house style: text columns, then number columns."""
+    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in left:
+        made.add_column(safe(name), overflow="fold")
+    for name in right:
+        made.add_column(safe(name), justify="right", overflow="fold")
+    return made
+
+
+def percent(fraction: float | None) -> str:
+    """Never rounds to all or nothing what is not.
+
+    >>> percent(0.9999), percent(1), percent(None)
+    ('99.9%', '100.0%', '-')
+    """
+    if fraction is None:
+        return "-"
+    return f"{min(max(fraction, 0.001), 0.999) if 0 < fraction < 1 else fraction:.1%}"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """
+    >>> count(1, "row"), count(2000, "class", "classes")
+    ('1 row', '2,000 classes')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

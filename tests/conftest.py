@@ -1,0 +1,56 @@
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Result:
+    status: int
+    stdout: str
+    stderr: str
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Run the command in this process, inside `tmp_path`, and require an exit status."""
+    from rosenblatt.cli.app import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*args, status=0):
+        monkeypatch.setattr(sys, "argv", ["rosenblatt", *map(str, args)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        result = Result(stopped.value.code or 0, *capsys.readouterr())
+        assert result.status == status, result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture
+def process(tmp_path):
+    """Run the command as a process of its own, for pipes, signals, limits and locales."""
+
+    def run(*args, status=0, **options):
+        command = [sys.executable, "-m", "rosenblatt", *map(str, args)]
+        done = subprocess.run(
+            command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=False, **options
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return Result(done.returncode, done.stdout, done.stderr)
+
+    return run

@@ -1,0 +1,1 @@
+"""Letters and other small pictures: reading them, fitting them to a grid and damaging them."""

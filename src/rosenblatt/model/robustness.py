@@ -1,0 +1,75 @@
+"""How a glyph model's accuracy falls as its pictures are damaged."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.data.glyphs import damage
+from rosenblatt.data.glyphs.encoding import GlyphEncoding, ink_of
+from rosenblatt.data.protocol import Batch
+from rosenblatt.errors import RosenblattError
+from rosenblatt.model.model import Model
+
+TRIALS = 2000
+"""Few glyphs are each damaged many times over, to make about this many trials."""
+
+_STREAM = 1
+"""Training draws from the bare seed, so this keeps the two kinds of damage independent."""
+
+Spoil = Callable[[np.ndarray, Any, np.random.Generator], np.ndarray]
+
+
+@dataclass(frozen=True)
+class DamagePoint:
+    kind: str
+    """"noise", "missing strokes" or "shift"."""
+    amount: float
+    """The share of pixels flipped, the share of ink erased, or the number of pixels moved."""
+    accuracy: float
+    balanced_accuracy: float
+    """The mean of each class's own accuracy, which never saying F does not flatter."""
+
+
+def damage_curves(model: Model, batches: Iterable[Batch], seed: int = 0) -> list[DamagePoint]:
+    """Damage labelled glyphs on the model's grid, then read them as any picture is read."""
+    encoding = model.encoding
+    if not isinstance(encoding, GlyphEncoding):
+        raise RosenblattError("--damage needs a model that was trained on pictures. Omit it.")
+    rows = sum(len(batch) for batch in batches)
+    if not rows:
+        raise RosenblattError("--damage needs pictures with labels. Check the data.")
+    steps = _steps(encoding)
+    rng = np.random.default_rng([seed, _STREAM])
+    # The last place counts labels that the model never learnt.
+    tried = np.zeros(len(model.classes.names) + 1)
+    right = np.zeros((len(steps), len(tried)))
+    for batch in batches:
+        again = np.tile(np.arange(len(batch)), max(1, TRIALS // rows))
+        glyphs, truth = ink_of(batch)[again], model.classes.codes(batch.labels)[again]
+        np.add.at(tried, truth, 1)
+        for counts, (_, spoil, amount) in zip(right, steps, strict=True):
+            seen = encoding.place_all(spoil(glyphs, amount, rng)) if amount else glyphs
+            seen = seen.reshape(len(seen), -1)
+            np.add.at(counts, truth, (model.decide(seen).guess == truth) & seen.any(axis=1))
+    met = tried > 0
+    return [
+        DamagePoint(
+            kind,
+            amount,
+            float(counts.sum() / tried.sum()),
+            float(np.mean(counts[met] / tried[met])),
+        )
+        for counts, (kind, _, amount) in zip(right, steps, strict=True)
+    ]
+
+
+def _steps(encoding: GlyphEncoding) -> list[tuple[str, Spoil, float]]:
+    furthest = min(4, max(1, min(encoding.shape) // 2))
+    kinds: list[tuple[str, Spoil, Iterable[float]]] = [
+        ("noise", damage.flip_pixels, (0, 0.05, 0.1, 0.2, 0.3)),
+        ("missing strokes", damage.erase_stroke, (0, 0.1, 0.2, 0.3, 0.5)),
+        ("shift", damage.shift, range(furthest + 1)),
+    ]
+    return [(kind, spoil, amount) for kind, spoil, amounts in kinds for amount in amounts]

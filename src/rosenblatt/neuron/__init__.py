@@ -58,6 +58,11 @@ class Perceptron:
     [0, 0, 0, 1]
     """
 
+    weights: list[Number]
+    bias_weight: Number
+    errors: list[int]
+    """The number of mistakes in each epoch."""
+
     def __init__(
         self,
         learning_rate: Number = 0.1,
@@ -150,9 +155,7 @@ class Perceptron:
     def reset(self, inputs: int) -> None:
         """Go back to the starting weights, for this many inputs."""
         start = checks.starting_weights(self.init, inputs, self.seed, self.exact)
-        self.weights: list[Number] = start[:-1]
-        self.bias_weight: Number = start[-1]
-        self.errors: list[int] = []
+        self.weights, self.bias_weight, self.errors = start[:-1], start[-1], []
 
     def _inputs(self, x: Any) -> Row:
         row = checks.row(x, "x", self.exact, len(self.weights))

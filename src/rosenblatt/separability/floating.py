@@ -1,0 +1,127 @@
+"""Solvers in floating point. They are fast, and what they return is only a suggestion."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linprog, nnls
+
+from rosenblatt.separability.points import Plane, Points, fraction
+from rosenblatt.separability.proof import MAX_EXACT_CELLS, Deadline
+
+_TOLERANCE = 1e-9
+_FLAT = 1e-6
+_LONGEST_ROW = 100
+
+
+class Suggestion(NamedTuple):
+    nearest: np.ndarray
+    """The rows whose mixes bring the two classes nearest to each other."""
+    touching: bool
+    plane: Plane
+
+
+def nearest_mixes(
+    points: Points, rows: np.ndarray, deadline: Deadline, *, magnify: bool
+) -> Suggestion | None:
+    """The linear programme: mix each class's rows so that the two mixes differ least.
+
+    If they do not differ, no plane splits the rows. If they do, the dual solution is such a plane.
+    Rows may lie so nearly in some planes that the solver sees them as flat, as when a column is a
+    rounded total of others. `magnify` adds their exact distances from those planes as features.
+    """
+    view = _View(points, rows)
+    if not np.isfinite(view.signed.data).all():
+        return None
+    lenses = view.lenses(deadline) if magnify else []
+    lines = sparse.vstack([view.signed[:, :-1].T, *([seen] for _, seen in lenses)])
+    slack = sparse.eye_array(lines.shape[0] + 2, lines.shape[0])
+    mixes = sparse.vstack([lines, view.signed[:, -1:].T, np.ones((1, len(rows)))])
+    solved = linprog(
+        np.r_[np.zeros(len(rows)), np.ones(2 * lines.shape[0])],
+        A_eq=sparse.hstack([mixes, slack, -slack]),
+        b_eq=np.r_[np.zeros(lines.shape[0] + 1), 1],
+        method="highs-ds",
+        options={
+            "time_limit": deadline.left,
+            "primal_feasibility_tolerance": _TOLERANCE,
+            "dual_feasibility_tolerance": _TOLERANCE,
+        },
+    )
+    deadline.check()
+    if not solved.success:
+        return None
+    duals, width = -solved.eqlin.marginals, len(view.used)
+    plane = view.unscaled(np.r_[duals[:width], duals[-2]])
+    for (lens, _), share in zip(lenses, duals[width:-2], strict=True):
+        plane += lens * fraction(share)
+    nearest = rows[solved.x[: len(rows)] > 0]
+    return Suggestion(nearest, solved.fun < _TOLERANCE, Plane.exactly(plane))
+
+
+class _View:
+    """Some rows as a solver needs them: centred, on one scale, and signed by their class.
+
+    A plane here is an array of a weight for each column and then the bias.
+    """
+
+    def __init__(self, points: Points, rows: np.ndarray) -> None:
+        self.points, self.rows = points, rows
+        self.used = np.unique(points.floats[rows].indices)
+        scaled, self.centre, self.scale = _standardise(points.floats[rows][:, self.used])
+        scaled = sparse.hstack([scaled, np.ones((len(rows), 1))], format="csr")
+        # A shortened row keeps its side of every plane, and an outlier no longer drowns the rest.
+        self.lengths = np.maximum(abs(scaled).max(axis=1).toarray().ravel() / _LONGEST_ROW, 1)
+        self.signed = sparse.diags_array(points.signs[rows] / self.lengths) @ scaled
+
+    def unscaled(self, scaled: np.ndarray) -> np.ndarray:
+        """The same plane in the caller's units, in fractions."""
+        plane = np.zeros(len(self.points.columns) + 1, object)
+        plane[-1] = fraction(scaled[-1])
+        for at in scaled[:-1].nonzero()[0]:
+            weight = plane[self.used[at]] = fraction(scaled[at]) / fraction(self.scale[at])
+            if self.centre[at]:
+                plane[-1] -= weight * fraction(self.centre[at])
+        return plane
+
+    def lenses(self, deadline: Deadline) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Planes that the rows all but lie in, and their sums, scaled so that the largest is 1."""
+        if math.prod(self.signed.shape) > MAX_EXACT_CELLS:
+            return []
+        _, spreads, directions = np.linalg.svd(self.signed.toarray(), full_matrices=False)
+        found = []
+        for plane in map(self.unscaled, directions[spreads < _FLAT * spreads[0]]):
+            sums = self.points.exact_sums(Plane(plane[:-1], plane[-1]), self.rows, deadline)
+            sums /= np.array([Fraction(length) for length in self.lengths])
+            if largest := abs(sums).max():
+                found.append((plane / largest, (sums / largest).astype(float)))
+        return found
+
+
+def _standardise(rows: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
+    """Centre the columns that have no zero, and bring each column's typical size to 1."""
+    count, width = rows.shape
+    full = np.bincount(rows.indices, minlength=width) == count
+    centre = np.zeros(width)
+    centre[full] = np.sort(rows[:, full].toarray(), axis=0)[count // 2]
+    rows.data -= centre[rows.indices]
+    rows.eliminate_zeros()
+    logs = np.bincount(rows.indices, np.log(abs(rows.data)), width)
+    scale = np.exp(logs / np.maximum(np.bincount(rows.indices, minlength=width), 1))
+    rows.data /= scale[rows.indices]
+    return rows, centre, scale
+
+
+def widest_plane(points: Points, rows: np.ndarray) -> Plane | None:
+    """The plane that gives these rows the least mistake bound, by least-distance programming."""
+    signed = np.c_[points.floats[rows].toarray(), np.ones(len(rows))] * points.signs[rows, None]
+    signed /= abs(signed).max()
+    try:
+        mix, _ = nnls(np.r_[signed.T, [np.ones(len(rows))]], np.r_[np.zeros(signed.shape[1]), 1])
+    except RuntimeError:
+        return None
+    normal = mix @ signed
+    normal /= abs(normal[:-1]).max()
+    return Plane(normal[:-1], normal[-1]) if np.isfinite(normal).all() else None

@@ -1,0 +1,178 @@
+"""The rows, as floats and exactly. Every verdict is verified here, whichever solver found it."""
+
+import math
+import sys
+from fractions import Fraction
+from numbers import Rational
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+
+from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.separability.proof import MAX_EXACT_CELLS, MAX_VALUES, Deadline, Undecided
+
+_FLOAT = np.finfo(float)
+_TRUSTED = 1000
+"""A float sum is taken as it is when it is this many times its greatest possible error."""
+
+
+def fraction(value: Any) -> Fraction:
+    if isinstance(value, Rational):
+        return Fraction(int(value.numerator), int(value.denominator))
+    return Fraction(repr(float(value)))
+
+
+class Plane(NamedTuple):
+    """No weight is above 1 in size. Floats stand for their shortest decimal spellings."""
+
+    weights: np.ndarray
+    bias: float | Fraction
+
+    @classmethod
+    def exactly(cls, numbers: np.ndarray) -> "Plane":
+        """The plane with these exact weights and, last, bias."""
+        numbers = numbers * Fraction(1, abs(numbers[:-1]).max(initial=0) or 1)
+        return cls(numbers[:-1], numbers[-1])
+
+    def rounded(self) -> tuple[np.ndarray, float]:
+        too_large = not -sys.float_info.max <= self.bias <= sys.float_info.max
+        return self.weights.astype(float), math.nan if too_large else float(self.bias)
+
+
+class Points:
+    """Labelled rows, stored sparse and without the columns that are zero throughout."""
+
+    def __init__(self, X: Any, y: Any) -> None:
+        (count, self.width), starts, columns, self._values = _nonzeros(X)
+        self.signs = _signs(y, count)
+        used = np.bincount(columns, minlength=self.width) > 0
+        self.columns = np.flatnonzero(used)
+        self.floats = csr_array(
+            (self._values.astype(float), (np.cumsum(used) - 1)[columns], starts),
+            shape=(count, len(self.columns)),
+        )
+
+    def exact(self, row: int) -> dict[int, Fraction]:
+        """A row's non-zero values, by column."""
+        part = slice(*self.floats.indptr[row : row + 2])
+        values = map(fraction, self._values[part])
+        return dict(zip(self.floats.indices[part].tolist(), values, strict=True))
+
+    def estimate(self, plane: Plane) -> np.ndarray:
+        """Each row's sum in floats, signed so that the right side of the plane is positive."""
+        weights, bias = plane.rounded()
+        return self.signs * (self.floats @ weights + bias)
+
+    def examine(self, plane: Plane, deadline: Deadline) -> tuple[np.ndarray, Fraction]:
+        """Rows that the plane gets wrong, worst first; if none, a floor under every signed sum."""
+        weights, bias = plane.rounded()
+        sums = self.estimate(plane)
+        # Twice the standard bound on the error of a dot product, with room for underflow and for
+        # the distance from each float to the number that it stands for.
+        sizes = abs(self.floats) @ (abs(weights) + _FLOAT.tiny) + abs(bias)
+        errors = (np.diff(self.floats.indptr) + 4) * _FLOAT.eps * sizes + _FLOAT.tiny
+        wrong = np.flatnonzero(sums < -errors)
+        if len(wrong):
+            return wrong[np.argsort(sums[wrong])], Fraction(0)
+        settled = sums > _TRUSTED * errors
+        floor = [Fraction((sums - errors)[settled].min())] if settled.any() else []
+        close = np.flatnonzero(~settled)
+        exact = self.exact_sums(plane, close, deadline)
+        order = np.argsort(exact)
+        return close[order][exact[order] <= 0], min([*floor, *exact])
+
+    def exact_sums(self, plane: Plane, rows: np.ndarray, deadline: Deadline) -> np.ndarray:
+        used = np.unique(self.floats[rows].indices).tolist()
+        weights, bias = {at: fraction(plane.weights[at]) for at in used}, fraction(plane.bias)
+        sums = []
+        for row in rows:
+            deadline.check()
+            total = sum((weights[at] * value for at, value in self.exact(row).items()), bias)
+            sums.append(int(self.signs[row]) * total)
+        return np.array(sums, object)
+
+    def squared_radius(self) -> Fraction:
+        """The greatest squared length of a row with its bias input, rounded up."""
+        largest = max(abs(self.floats.data).max(), 1)
+        squares = (self.floats / largest).power(2).sum(axis=1).max()
+        return (Fraction(largest) ** 2 * Fraction(squares) + 1) * Fraction(1 + 1e-8)
+
+
+class Equations:
+    """What a mix of some rows must satisfy, in whole numbers.
+
+    `matrix` has a column for each row. It has a line for each feature and one for the bias input,
+    which the signed rows must cancel in, and last a line of ones, so that the amounts sum to 1.
+    """
+
+    def __init__(self, points: Points, rows: np.ndarray) -> None:
+        self.columns = np.unique(points.floats[rows].indices)
+        if (len(self.columns) + 2) * (len(self.columns) + len(rows)) > MAX_EXACT_CELLS:
+            raise Undecided(f"a proof over {len(self.columns):,} features is too large to verify")
+        exact = [points.exact(row) for row in rows]
+        lines = [[row.get(at, 0) for row in exact] for at in self.columns.tolist()]
+        self.scales = [math.lcm(*(value.denominator for value in line)) for line in lines]
+        whole = [
+            [value.numerator * (scale // value.denominator) for value in line]
+            for line, scale in zip(lines, self.scales, strict=True)
+        ]
+        self.matrix = np.array([*whole, [1] * len(rows), [1] * len(rows)], object)
+        self.matrix[:-1] *= points.signs[rows].astype(object)
+
+    def hold(self, amounts: np.ndarray) -> bool:
+        """Whether these amounts of the rows mix the two classes into the same point."""
+        return bool((amounts >= 0).all() and amounts.any()) and not any(self.matrix[:-1] @ amounts)
+
+
+def first_twins(matrix: Any) -> np.ndarray:
+    """For each row, the first row that equals it, which may be itself."""
+    rows = csr_array(matrix, dtype=float, copy=True)
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    first: dict[bytes, int] = {}
+    parts = map(slice, rows.indptr[:-1].tolist(), rows.indptr[1:].tolist())
+    keys = (rows.indices[part].tobytes() + rows.data[part].tobytes() for part in parts)
+    return np.array([first.setdefault(key, row) for row, key in enumerate(keys)])
+
+
+def _nonzeros(X: Any) -> tuple[tuple[int, int], np.ndarray, np.ndarray, np.ndarray]:
+    """The shape and the three arrays of CSR, with the values of the type that they came in."""
+    try:
+        X = X if issparse(X) else np.asarray(X)
+        usable = X.ndim == 2 and X.dtype.kind in "biufO" and 0 not in X.shape
+        if usable and (X.nnz if issparse(X) else np.count_nonzero(X)) > MAX_VALUES:
+            raise Undecided(f"there are more than {MAX_VALUES:,} non-zero values")
+        if usable and issparse(X):
+            X = csr_array(X, copy=True)
+            X.sum_duplicates()
+            X.eliminate_zeros()
+        if usable:
+            finite = np.isfinite((X.data if issparse(X) else X).astype(float, copy=False)).all()
+    except (TypeError, ValueError, OverflowError):
+        usable = False
+    if not usable:
+        raise RosenblattError("X must be rows of numbers, all of one length: [[0, 1], [1, 0]].")
+    if not finite:
+        raise RosenblattError("X has a missing or infinite value. Fill it in, or drop that row.")
+    if issparse(X):
+        return X.shape, X.indptr, X.indices, X.data
+    rows, columns = np.nonzero(X)
+    return X.shape, np.searchsorted(rows, np.arange(len(X) + 1)), columns, X[rows, columns]
+
+
+def _signs(y: Any, count: int) -> np.ndarray:
+    try:
+        given = np.asarray(y)
+        labels = np.unique(given)
+        whole = all(label is not None and label == label for label in labels)
+    except (TypeError, ValueError):
+        whole = False
+    if not whole:
+        raise RosenblattError("y must hold one label a row, none missing: all numbers or all text.")
+    if given.shape != (count,):
+        raise RosenblattError(f"X has {count:,} rows, but y has the shape {given.shape}.")
+    if len(labels) != 2:
+        remedy = " To set one against the rest, pass y == label." if len(labels) > 2 else ""
+        raise RosenblattError(f"A plane splits two classes, but y has {listing(labels)}.{remedy}")
+    return np.where(given == labels[1], 1, -1)

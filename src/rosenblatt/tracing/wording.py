@@ -1,0 +1,77 @@
+"""Numbers, sums and lines as one would write them on paper."""
+
+from collections.abc import Iterable, Sequence
+from decimal import Context, Decimal, Inexact
+from fractions import Fraction
+
+from rosenblatt.neuron import Number, Perceptron
+
+
+def spell(value: Number, digits: int = 4) -> str:
+    """A fraction exactly, as a decimal if it has one; a float to `digits` significant digits.
+
+    >>> spell(Fraction(-3, 10)), spell(Fraction(2, 3)), spell(2 / 3), spell(-0.0), spell(25000.0)
+    ('-0.3', '2/3', '0.6667', '0', '25000')
+    """
+    if isinstance(value, Fraction):
+        top, bottom = value.as_integer_ratio()
+        context = Context(prec=top.bit_length() + bottom.bit_length())
+        number = context.divide(top, bottom)
+        if context.flags[Inexact]:
+            return f"{Decimal(top)}/{Decimal(bottom)}"
+    else:
+        context = Context(prec=digits)
+        number = Decimal(repr(float(value) + 0))
+    number = number.normalize(context)
+    return format(number, "f" if -7 < number.adjusted() < 16 else "e")
+
+
+def linear(terms: Iterable[tuple[Number, str]], digits: int = 4) -> str:
+    """A sum of coefficients times names. An empty name makes a constant; zero terms are left out.
+
+    >>> linear([(-1, "x1"), (0, "x2"), (Fraction(2, 3), "x3"), (-0.25, "")])
+    '-x1 + (2/3)·x3 - 0.25'
+    """
+    text = ""
+    for coefficient, name in terms:
+        if not coefficient:
+            continue
+        size = spell(abs(coefficient), digits)  # type: ignore[arg-type]
+        if name:
+            size = name if size == "1" else f"({size})·{name}" if "/" in size else f"{size}·{name}"
+        signs = (" + ", " - ") if text else ("", "-")
+        text += signs[bool(coefficient < 0)] + size
+    return text or "0"
+
+
+def formula(neuron: Perceptron, names: Sequence[str] = ()) -> str:
+    """When the neuron fires. The inputs are x1, x2 and so on unless they are given names.
+
+    >>> formula(Perceptron(init=[0.2, 0.1, -0.3]))
+    '0.2·x1 + 0.1·x2 - 0.3 >= 0'
+    """
+    names = names or [f"x{at + 1}" for at in range(len(neuron.weights))]
+    total = linear([*zip(neuron.weights, names, strict=True), (neuron.bias, "")])
+    return f"{total} {neuron.fires} {spell(neuron.threshold)}"
+
+
+def line_equation(
+    weights: Sequence[Number], bias: Number, names: Sequence[str] = ("x1", "x2")
+) -> str | None:
+    """Where two inputs make `w·x + bias` zero; None when both weights are 0 and there is no line.
+
+    For a neuron with a threshold, pass `neuron.bias - neuron.threshold`.
+
+    >>> line_equation([0.2, 0.1], -0.3), line_equation([2, 0], -1), line_equation([0, 0], 1)
+    ('x2 = -2·x1 + 3', 'x1 = 0.5', None)
+    """
+    if not any(weights):
+        return None
+    slope, intercept, x = Perceptron(init=[*weights, bias], exact=_are_exact(weights)).line()
+    if slope is None or intercept is None:
+        return f"{names[0]} = {spell(x or 0)}"
+    return f"{names[1]} = {linear([(slope, names[0]), (intercept, '')])}"
+
+
+def _are_exact(weights: Sequence[Number]) -> bool:
+    return all(isinstance(weight, Fraction) for weight in weights)

@@ -1,0 +1,140 @@
+"""Open whatever the user calls data."""
+
+import glob
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.data.examples import example_names, open_example
+from rosenblatt.data.files import Input
+from rosenblatt.data.options import ReadOptions
+from rosenblatt.data.protocol import Encoding, Source
+from rosenblatt.data.svmlight import SparseEncoding, SparseSource, is_svmlight
+from rosenblatt.data.tables.encoding import TableEncoding
+from rosenblatt.data.tables.source import TableSource
+from rosenblatt.errors import RosenblattError, listing
+
+_FORMATS = {
+    **dict.fromkeys(["csv", "xlsx", "parquet", "jsonl"], "table"),
+    "svmlight": "sparse",
+    **dict.fromkeys(["glyphs", "image", "idx"], "glyphs"),
+}
+_KINDS = {"table": "a table", "sparse": "sparse rows (svmlight)", "glyphs": "glyphs or images"}
+_NOT_DATA = re.compile(r"[._]|~\$|readme|licen[cs]e|.*\.(model|md|names)$", re.IGNORECASE)
+
+
+def open_source(
+    data: Any, options: ReadOptions, *, y: Any = None, kind: str | None = None
+) -> Source:
+    """Open a path, a glob, "-", an example, a frame, an array or a sparse matrix.
+
+    `y` holds the labels of data in memory. `kind` is that of the model that will read the rows.
+    """
+    for flag, allowed in ("format", _FORMATS), ("decimal", ".,"), ("dates", ("dmy", "mdy")):
+        given = getattr(options, flag)
+        if given is not None and given not in list(allowed):
+            raise RosenblattError(f"--{flag} cannot be {given!r}. Choose from {listing(allowed)}.")
+    if not isinstance(data, str | os.PathLike):
+        source = _in_memory(data, y, options, kind)
+    elif y is None:
+        source = _named(os.fspath(data), options, kind)
+    else:
+        raise RosenblattError("A file holds its own labels: name their column with target, not y.")
+    if kind not in (None, source.kind):
+        raise RosenblattError(
+            f"{source.name} holds {_KINDS[source.kind]}, but the model was trained on "
+            f"{_KINDS[kind]}. Give it data of that kind, or name the format with --format."
+        )
+    return source
+
+
+def encoding_from_json(saved: dict[str, Any]) -> Encoding:
+    if saved["kind"] == "glyphs":
+        from rosenblatt.data.glyphs.encoding import GlyphEncoding
+
+        return GlyphEncoding.from_json(saved)
+    return (TableEncoding if saved["kind"] == "table" else SparseEncoding).from_json(saved)
+
+
+def _in_memory(data: Any, y: Any, options: ReadOptions, kind: str | None) -> Source:
+    if hasattr(data, "tocsr"):
+        return SparseSource.from_matrix(data, y)
+    if hasattr(data, "columns") and kind in (None, "table"):
+        return TableSource.from_frame(data, options, y)
+    if kind == "glyphs" or _depth(data) >= 3:
+        from rosenblatt.data.glyphs.source import GlyphSource
+
+        return GlyphSource.from_array(data, y)
+    if kind == "sparse":
+        return SparseSource.from_matrix(data, y)
+    return TableSource.from_frame(data, options, y)
+
+
+def _depth(data: Any) -> int:
+    if isinstance(data, list | tuple):
+        return 1 + (_depth(data[0]) if data else 0)
+    return np.ndim(data)
+
+
+def _named(name: str, options: ReadOptions, kind: str | None) -> Source:
+    if name == "-":
+        return _files("standard input", [Input(None, options.encoding)], options, kind)
+    pattern = os.path.expanduser(name)  # noqa: PTH111
+    if os.path.exists(pattern):  # noqa: PTH110 (Path.exists raises for a name that is too long)
+        paths = [Path(pattern)]
+    elif example := open_example(name, options):
+        return example
+    else:
+        paths = sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207
+    if not paths:
+        advice = "Download it first: only local files are read" if "://" in name else "Check it"
+        raise RosenblattError(
+            f"No file or folder matches the path {name!r}. {advice}. Or try an example: "
+            f"{', '.join(example_names())}, or a truth table's outputs, such as 0110."
+        )
+    if _are_glyphs(paths, options, kind):
+        from rosenblatt.data.glyphs.source import GlyphSource
+
+        return GlyphSource(name, paths, options)
+    files = dict.fromkeys(file for path in paths for file in _files_in(path))
+    if not files:
+        raise RosenblattError(f"{name} holds no data files. Check the path.")
+    return _files(name, [Input(file, options.encoding) for file in files], options, kind)
+
+
+def _are_glyphs(paths: list[Path], options: ReadOptions, kind: str | None) -> bool:
+    if options.format:
+        return _FORMATS[options.format] == "glyphs"
+    first = paths[0]
+    if options.separator or not (first.is_file() or first.is_dir()):  # a look would drain a pipe
+        return kind == "glyphs"
+    if kind in ("table", "sparse") and first.is_file():
+        # Rows of 0 and 1 could be either; only what is not text is surely a picture.
+        try:
+            return not Input(first, options.encoding).head and False
+        except RosenblattError:
+            pass
+    from rosenblatt.data.glyphs.source import recognises
+
+    return recognises(first) or (kind == "glyphs" and first.suffix.lower() in ("", ".txt"))
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    return [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.is_file() and not any(map(_NOT_DATA.match, file.relative_to(path).parts))
+    ]
+
+
+def _files(name: str, inputs: list[Input], options: ReadOptions, kind: str | None) -> Source:
+    if options.format:
+        sparse = options.format == "svmlight"
+    else:
+        sparse = not options.separator and is_svmlight(inputs[0], expected=kind == "sparse")
+    return SparseSource(name, inputs) if sparse else TableSource(name, inputs, options)

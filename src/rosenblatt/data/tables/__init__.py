@@ -1,0 +1,1 @@
+"""Tables: how they are read, what their columns hold, and how those become features."""

@@ -1,0 +1,91 @@
+"""What the text of a cell means: nothing, a number or a name."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import polars as pl
+
+MISSING = frozenset(
+    {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null"}
+    | {"none", "nil", "missing", "\\n", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?"}
+    | {"#num!", "#null!", "#spill!", "#calc!"}
+)
+TRUTHS = {"false": 0.0, "true": 1.0}
+
+_GAP = r"[ '’\u00a0\u202f\u2009]"
+
+
+def name_key(name: str) -> str:
+    """What two spellings of a column's name share.
+
+    >>> name_key(" Body Mass ") == name_key("body_mass")
+    True
+    """
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFC", name)).strip().casefold()
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Any column as text, null where it has no value."""
+    if cells.dtype.is_float():
+        cells = cells.fill_nan(None)
+    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+        return pl.Series(cells.name, [None if c is None else str(c) for c in cells], pl.String)
+    return cells.cast(pl.String)
+
+
+def trimmed(cells: pl.Series) -> pl.Series:
+    """Text without the spaces round it, null where nothing is left."""
+    return as_text(cells).str.strip_chars().replace("", None)
+
+
+def stacked(columns: Iterable[pl.Series]) -> pl.Series:
+    """Columns end to end as trimmed text, so that a wide table costs one call, not thousands."""
+    return trimmed(pl.concat([as_text(column) for column in columns], rechunk=True))
+
+
+def is_missing(cells: pl.Series, also: Iterable[str] = ()) -> pl.Series:
+    words = [*MISSING, *(word.strip().lower() for word in also)]
+    return cells.str.to_lowercase().is_in(words).fill_null(True)
+
+
+def numbers(cells: pl.Series, mark: str) -> pl.Series:
+    """Trimmed text as numbers with this decimal mark, null where it is not one.
+
+    >>> numbers(pl.Series(["1.234,5", "−2 €", "(3)", "50%", "1.5"]), ",").to_list()
+    [1234.5, -2.0, -3.0, 0.5, None]
+    """
+    plain = cells
+    if mark == ",":
+        plain = cells.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True)
+    values = plain.cast(pl.Float64, strict=False)
+    if values.null_count() == cells.null_count():
+        return values
+    dressed = (values.is_null() & cells.str.contains(r"^[^\pL]*[0-9][^\pL]*$|−")).arg_true()
+    return values.scatter(dressed, _undress(cells[dressed], mark)) if len(dressed) else values
+
+
+def _undress(cells: pl.Series, mark: str) -> pl.Series:
+    """Numbers with thousands separators, a currency sign, a per cent sign or brackets."""
+    point, group = re.escape(mark), "," if mark == "." else r"\."
+    whole = rf"[1-9][0-9]{{0,2}}(?:(?:{group}[0-9]{{2}})*{group}[0-9]{{3}}|(?:{_GAP}[0-9]{{3}})+)"
+    grouped = rf"^[+-]?(?:{whole}(?:{group}[0-9]{{3}})*)(?:{point}[0-9]*)?$"
+    text = (
+        cells.str.replace_all("[−–]", "-")
+        .str.replace(r"\s*\p{Sc}\s*", "")
+        .str.replace(r"^\((.*)\)$", "-${1}")
+        .str.replace(r"^([0-9].*)-$", "-${1}")
+    )
+    per_cent = text.str.ends_with("%")
+    text = text.str.replace(r"\s*%$", "")
+    bare = text.str.replace_all(f"{group}|{_GAP}", "").zip_with(text.str.contains(grouped), text)
+    bare = bare.str.replace(group, "x").str.replace(mark, ".", literal=True)
+    return (bare + "e-2").zip_with(per_cent, bare).cast(pl.Float64, strict=False)
+
+
+def any_numbers(cells: pl.Series) -> pl.Series:
+    """Numbers with either decimal mark: enough to tell them from words."""
+    values = numbers(cells, ".")
+    if values.null_count() == cells.null_count():
+        return values
+    return values.fill_null(numbers(cells, ","))

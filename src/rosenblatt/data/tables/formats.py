@@ -1,0 +1,193 @@
+"""Which kind of table a file holds, and the readers of those that are not delimited text."""
+
+import json
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.data.files import Input
+from rosenblatt.data.options import ReadOptions
+from rosenblatt.data.tables.cells import name_key
+from rosenblatt.data.tables.delimited import Delimited
+from rosenblatt.data.tables.heading import ROWS_SEEN, Expected, find_heading
+from rosenblatt.data.tables.table import (
+    BATCH_CELLS,
+    SAMPLE_ROWS,
+    Rows,
+    Sheet,
+    Table,
+    numbered,
+    text_schema,
+)
+from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.notes import Notes
+
+
+def open_table(file: Input, options: ReadOptions, expected: Expected, notes: Notes) -> Table:
+    """A file's contents say what it is, whatever it is called."""
+    form = options.format
+    if form == "parquet" or (not form and file.magic.startswith(b"PAR1")):
+        return Parquet(file, notes)
+    if form == "xlsx" or (not form and file.magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))):
+        return Workbook(file, options, expected, notes)
+    start = "".join(file.head[:200].split())
+    if form == "jsonl" or (not form and start.startswith(('{"', "{}", '[{"'))):
+        return JsonLines(file, expected, notes)
+    return Delimited(file, options, expected, notes)
+
+
+class Parquet(Table):
+    def __init__(self, file: Input, notes: Notes) -> None:
+        self._file = file
+        with self._scan() as scan:
+            names = scan.collect_schema().names()
+            self._height = scan.select(pl.len()).collect().item()
+        super().__init__(file.name, names, len(names), notes)
+
+    def read(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
+        step = max(1, min(BATCH_CELLS // max(self.width, 1), SAMPLE_ROWS if sampling else 2**17))
+        for start in range(0, self._height, step):
+            with self._scan() as scan:
+                cells = numbered(scan.slice(start, step).collect())
+            self.fraction_read = (start + len(cells)) / self._height
+            yield Rows(cells, start + 1 + np.arange(len(cells)))
+
+    @contextmanager
+    def _scan(self) -> Iterator[pl.LazyFrame]:
+        try:
+            with self._file.seekable() as stream:  # given a path, Polars would follow URLs
+                yield pl.scan_parquet(stream)
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+            raise _unreadable(self._file, "Parquet", error) from error
+
+
+class Workbook(Sheet):
+    def __init__(self, file: Input, options: ReadOptions, expected: Expected, notes: Notes) -> None:
+        cells = _sheet_cells(file, options.sheet, notes)
+        filled = cells.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series()
+        places = filled.arg_true().to_numpy()
+        first = [[(cell or "").strip() for cell in row] for row in cells[places[:ROWS_SEEN]].rows()]
+        lines = (places[:ROWS_SEEN] + 1).tolist()
+        heading = find_heading(first, lines, options.header, expected, f"{file.name}, row", notes)
+        body = places[heading.rows :]
+        start, end = (int(body[0]), int(body[-1]) + 1) if len(body) else (0, 0)
+        self._rows = Rows(numbered(cells[start:end]), np.arange(start, end) + 1)
+        super().__init__(file.name, heading.names, cells.width, notes)
+
+    def read_all(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
+        self.fraction_read = 1.0
+        yield self._rows
+
+
+def _sheet_cells(file: Input, wanted: str | None, notes: Notes) -> pl.DataFrame:
+    """The chosen sheet, or else the first visible one that holds a table, as text."""
+    import fastexcel
+
+    try:
+        with file.seekable() as stream:
+            book = fastexcel.read_excel(stream.read())
+        names = book.sheet_names
+        choices = names if wanted is None else [_sheet_named(str(wanted), names, file)]
+        tables = {}
+        for name in choices:
+            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            if sheet.height and sheet.width and (wanted or sheet.visible == "visible"):
+                tables[name] = sheet.to_polars()
+                if sheet.height > 2 and sheet.width > 1:  # more than a cover or a note
+                    tables = {name: tables[name]}
+                    break
+    except (fastexcel.FastExcelError, pl.exceptions.PolarsError) as error:
+        raise _unreadable(file, "a workbook", error) from error
+    if not tables:
+        raise RosenblattError(f"{file.name} is empty. Give a sheet with rows of data.")
+    name, cells = next(iter(tables.items()))
+    if wanted is None and len(names) > 1:
+        notes.remark(f"{file.name}: sheet {name!r} is read, of {listing(names)}. See --sheet.")
+    return cells
+
+
+def _sheet_named(wanted: str, names: list[str], file: Input) -> str:
+    choices = {str(number): name for number, name in enumerate(names, 1)}
+    choices |= {name_key(name): name for name in names}
+    if name_key(wanted) not in choices:
+        raise RosenblattError(f"{file.name} has no sheet {wanted!r}. It has {listing(names)}.")
+    return choices[name_key(wanted)]
+
+
+class JsonLines(Table):
+    """One object a line. A key that a line lacks is a missing value."""
+
+    unit = "line"
+
+    def __init__(self, file: Input, expected: Expected, notes: Notes) -> None:
+        self._file = file
+        keys: dict[str, None] = {}
+        rows = 0
+        for _, row in islice(self._objects(Notes(), sampling=True), SAMPLE_ROWS):
+            keys.update(dict.fromkeys(row))
+            rows += 1
+        if not keys:
+            raise RosenblattError(f"{file.name} is empty. Give a file with rows of data.")
+        names = list(keys)
+        if rows == SAMPLE_ROWS:  # the model's other columns may yet appear
+            present = set(map(name_key, names))
+            names += [name for name in expected.names if name_key(name) not in present]
+        super().__init__(file.name, names, len(names), notes)
+        self._names, self._training = names, not expected.names
+
+    def read(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
+        objects = self._objects(self.notes, sampling)
+        step, known = max(1, min(2000, 200_000 // self.width)), set(self._names)
+        while part := list(islice(objects, step)):
+            for line, row in part if self._training else ():
+                for key in row.keys() - known:
+                    known.add(key)
+                    self.notes.warn(
+                        f"{self.name}, line {line}: {key!r} is left out, because the first "
+                        f"{SAMPLE_ROWS:,} rows lack it. To learn from it, add it to the first row."
+                    )
+            columns = [[row.get(name) for _, row in part] for name in self._names]
+            self.fraction_read = self._file.fraction_read
+            cells = pl.DataFrame(columns, schema=text_schema(self.width), orient="col")
+            yield Rows(cells, np.array([line for line, _ in part]))
+
+    def _objects(self, notes: Notes, sampling: bool) -> Iterator[tuple[int, dict[str, Any]]]:
+        decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+        blocks = self._file.blocks(notes, sampling=sampling)
+        texts = (text for block in blocks for text in block[:-1].decode().split("\n"))
+        for line, text in enumerate(texts, 1):
+            if not text.strip():
+                continue
+            try:
+                row = _flat(decoder.decode(text))
+            except (ValueError, AttributeError, RecursionError) as error:
+                raise RosenblattError(
+                    f"{self._file.name}, line {line}: this is not one whole JSON object. "
+                    'Write each row on a line of its own, like {"x": 1, "y": "a"}.'
+                ) from error
+            yield line, row
+
+
+def _flat(row: dict[str, Any], prefix: str = "") -> dict[str, str | None]:
+    flat: dict[str, str | None] = {}
+    for key, value in row.items():
+        if value is None or isinstance(value, str):
+            flat[prefix + key] = value
+        elif isinstance(value, dict):
+            flat |= _flat(value, f"{prefix}{key}.")
+        elif isinstance(value, list):
+            flat |= _flat({str(n): item for n, item in enumerate(value, 1)}, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = str(value).lower()
+    return flat
+
+
+def _unreadable(file: Input, form: str, error: BaseException) -> RosenblattError:
+    cause = str(error).partition("\n")[0][:200]
+    return RosenblattError(
+        f"{file.name} cannot be read as {form}: {cause}. Save it again, or export it as CSV."
+    )

@@ -1,0 +1,168 @@
+"""Files or a frame as batches of typed columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from rosenblatt.data.files import Input
+from rosenblatt.data.options import FeatureOptions, ReadOptions
+from rosenblatt.data.protocol import Batch, Source
+from rosenblatt.data.tables.cells import as_text, stacked, trimmed
+from rosenblatt.data.tables.formats import open_table
+from rosenblatt.data.tables.frames import Frame, label_series
+from rosenblatt.data.tables.heading import Expected
+from rosenblatt.data.tables.layout import TableLayout, choose_layout, columns_used
+from rosenblatt.data.tables.names import Names
+from rosenblatt.data.tables.table import Rows, Table
+from rosenblatt.data.tables.values import Conventions, settle
+from rosenblatt.errors import RosenblattError
+from rosenblatt.notes import Notes
+
+
+class TableSource(Source):
+    kind = "table"
+
+    def __init__(self, name: str, files: Sequence[Input | Table], options: ReadOptions) -> None:
+        self.name, self.notes, self._options = name, Notes(), options
+        self.paths = [file.path for file in files if isinstance(file, Input) and file.path]
+        self._files = list(files)
+        self._first: Table | None = None
+        self._labels: pl.Series | None = None
+
+    @classmethod
+    def from_frame(
+        cls, data: Any, options: ReadOptions, y: Any = None, name: str | None = None
+    ) -> "TableSource":
+        frame = Frame(data, name, Notes())
+        source = cls(frame.name, [frame], options)
+        source._labels = None if y is None else label_series(y, frame.height)
+        return source
+
+    def layout(self, options: FeatureOptions) -> TableLayout:
+        table = self._first = self._open(0, Expected())
+        layout = choose_layout(table, options, self._labels, self.notes)
+        if table.header is None and table.has_margins and self._options.header is None:
+            self.notes.remark(
+                f"{table.name} has no header, so its columns are numbered from 1. "
+                "--header overrules that."
+            )
+        columns = Names(table).require(list(layout.kinds))
+        styles = self._conventions(table, layout, columns).styles
+        shown = {kind: {styles[n] for n in layout.of_kind(kind)} for kind in ("number", "date")}
+        agreed = {kind: each.pop() if len(each) == 1 else None for kind, each in shown.items()}
+        return replace(layout, styles=agreed)
+
+    def batches(self, layout: Any, *, labelled: bool, keep: Sequence[str] = ()) -> Iterator[Batch]:
+        for done in range(len(self._files)):
+            table = self._open(done, layout.expected)
+            for batch in self._read(table, layout, labelled, keep):
+                self.fraction_read = (done + table.fraction_read) / len(self._files)
+                yield batch
+        self.fraction_read = 1.0
+
+    def parts(self) -> list[Source]:
+        if len(self._files) == 1:
+            return [self]
+        return [TableSource(file.name, [file], self._options) for file in self._files]
+
+    def _open(self, index: int, expected: Expected) -> Table:
+        file = self._files[index]
+        if index == 0 and self._first:
+            return self._first
+        if isinstance(file, Table):
+            return file
+        return open_table(file, self._options, expected, self.notes)
+
+    def _read(
+        self, table: Table, layout: TableLayout, labelled: bool, keep: Sequence[str]
+    ) -> Iterator[Batch]:
+        names = Names(table)
+        in_table = labelled and self._labels is None
+        columns = self._match(table, names, layout, in_table)
+        target = columns.pop(layout.target) if in_table else None
+        kept = {names.all[index]: index for index in names.choose_all(keep, "keep")}
+        conventions = self._conventions(table, layout, columns)
+        plain = [name for name in layout.of_kind("number") if conventions.styles[name] == "."]
+        floats = _plain(table.sample, [columns[name] for name in plain]) - set(kept.values())
+        for whole in table.rows(floats):
+            for start in range(0, len(whole), layout.batch_rows):
+                rows = whole[start : start + layout.batch_rows]
+                cells = rows.cells.get_columns()
+                batch = Batch(None, None, table.name, rows.lines, table.unit)
+                inputs = {name: cells[index].alias(name) for name, index in columns.items()}
+                shown = [as_text(cells[index]).alias(name) for name, index in kept.items()]
+                yield replace(
+                    batch,
+                    inputs=_typed(inputs, layout, conventions, batch),
+                    labels=self._labels_of(rows, target, layout) if labelled else None,
+                    kept=pl.DataFrame(shown) if shown else None,
+                )
+
+    def _labels_of(self, rows: Rows, target: int | None, layout: TableLayout) -> pl.Series:
+        if target is None:
+            assert self._labels is not None
+            return self._labels[rows.lines - 1]
+        return _without(trimmed(rows.cells.to_series(target)), layout.no_label).alias(layout.target)
+
+    def _match(
+        self, table: Table, names: Names, layout: TableLayout, with_target: bool
+    ) -> dict[str, int]:
+        """Where each column that the layout needs is: by name, or by position without names."""
+        needed = [*layout.kinds, *[layout.target] * with_target]
+        if names.named and layout.named:
+            return names.require(needed)
+        if with_target and layout.target not in layout.names:
+            orders = [[*layout.names, layout.target]]
+        else:
+            orders = [layout.names, *([] if with_target else [layout.inputs, list(layout.kinds)])]
+        for used in columns_used(table, names), range(table.width):
+            for order in orders:
+                if len(order) == len(used):
+                    if names.named != layout.named and table.has_margins:
+                        self.notes.remark(f"{table.name}: its columns are matched by position.")
+                    position = dict(zip(order, used, strict=True))
+                    return {name: position[name] for name in needed}
+        wanted = f"{len(orders[0]):,} with the label" if with_target else f"{len(layout.inputs):,}"
+        raise RosenblattError(
+            f"{table.name} has {table.width:,} columns, but the model needs {wanted}. Without "
+            "names on both sides they are matched by position: give them as in the training data."
+        )
+
+    def _conventions(self, table: Table, layout: TableLayout, at: dict[str, int]) -> Conventions:
+        styles, cells = {}, table.sample.get_columns()
+        for kind in ("number", "date"):
+            sample = pl.DataFrame([cells[at[name]].alias(name) for name in layout.of_kind(kind)])
+            fallback = (kind == "number" and table.decimal) or layout.styles.get(kind)
+            styles |= settle(sample, kind, self._options, fallback)
+        return Conventions(styles, layout.missing)
+
+
+def _plain(sample: pl.DataFrame, columns: list[int]) -> set[int]:
+    """The columns whose first rows Polars can parse as they stand."""
+    if not columns or sample.is_empty():
+        return set()
+    every = sample.get_columns()
+    cells = stacked(every[index] for index in columns)
+    odd = cells.cast(pl.Float64, strict=False).is_null() & cells.is_not_null()
+    has_odd = odd.to_numpy().reshape(len(columns), -1).any(axis=1)
+    return {index for index, found in zip(columns, has_odd, strict=True) if not found}
+
+
+def _typed(
+    inputs: dict[str, pl.Series], layout: TableLayout, conventions: Conventions, batch: Batch
+) -> pl.DataFrame:
+    for kind in ("number", "date"):
+        cells = pl.DataFrame([inputs[name] for name in layout.of_kind(kind)])
+        inputs |= conventions.floats(cells, kind, batch.place).to_dict()
+    missing = [word.strip().lower() for word in layout.missing]
+    for name in layout.of_kind("category", "text", "unknown"):
+        inputs[name] = _without(trimmed(inputs[name]), missing)
+    return pl.DataFrame(list(inputs.values()))
+
+
+def _without(cells: pl.Series, words: list[str]) -> pl.Series:
+    if not words:
+        return cells
+    return cells.set(cells.str.to_lowercase().is_in(words).fill_null(False), None)

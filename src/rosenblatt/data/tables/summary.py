@@ -1,0 +1,147 @@
+"""Statistics of a table's rows: bounded in size, and the same wherever batches break."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.data.labels import label_key
+from rosenblatt.data.protocol import Batch
+from rosenblatt.data.tables.cells import is_missing
+from rosenblatt.data.tables.dates import is_date
+from rosenblatt.data.tables.layout import TableLayout
+from rosenblatt.data.tables.values import Conventions, matrix, pick
+from rosenblatt.data.tables.words import terms
+
+MAX_CATEGORIES = 100_000
+MAX_COUNTED_TERMS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Statistics of several columns at once, an element for each."""
+
+    count: np.ndarray
+    mean: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    between: np.ndarray
+    """Whether any value lies between `low` and `high`."""
+    whole: np.ndarray
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> "Numbers":
+        low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+        gaps = np.isnan(values)
+        filled = np.where(gaps, 0, values) if gaps.any() else values
+        count = len(values) - gaps.sum(axis=0) if gaps.any() else np.full(len(low), len(values))
+        # Summed in fractions, so that huge values cannot overflow.
+        mean = np.einsum("ij,i->j", filled, np.full(len(values), 2.0**-20))
+        mean = mean / np.maximum(count, 1) * 2.0**20
+        between = ((values > low) & (values < high)).any(axis=0)
+        return cls(count, mean, low, high, between, (filled == np.floor(filled)).all(axis=0))
+
+    def merge(self, other: "Numbers") -> "Numbers":
+        count = self.count + other.count
+        share = other.count / np.maximum(count, 1)
+        low, high = np.fmin(self.low, other.low), np.fmax(self.high, other.high)
+        ends = np.array([self.low, self.high, other.low, other.high])
+        between = self.between | other.between | ((ends > low) & (ends < high)).any(axis=0)
+        mean = self.mean * (1 - share) + other.mean * share
+        return Numbers(count, mean, low, high, between, self.whole & other.whole)
+
+
+@dataclass(frozen=True)
+class TableSummary:
+    rows: int
+    numbers: Numbers
+    """Of the number and unknown columns."""
+    dates: Numbers
+    """Of the date and unknown columns."""
+    values: dict[str, pl.DataFrame | None]
+    """Each `value` of a category or unknown column with its `count`; None once there are too many."""
+    terms: dict[str, pl.DataFrame]
+    """The first terms met in a text column, each a `value` with the `count` of rows that have it."""
+    filled: dict[str, int]
+    """How many cells of an unknown column have a value."""
+    echoes: dict[str, dict[str, float]]
+    """The columns that have one value for each label, with those values."""
+
+    @classmethod
+    def of(cls, batch: Batch, layout: TableLayout) -> "TableSummary":
+        inputs, lenient = batch.inputs, Conventions(missing=layout.missing)
+        numbers = lenient.floats(pick(inputs, layout.of_kind("number", "unknown")), "number", None)
+        unknown = {name: inputs[name] for name in layout.of_kind("unknown")}
+        dated = [
+            unknown[name].set(~is_date(unknown[name]), None) if name in unknown else inputs[name]
+            for name in layout.of_kind("date", "unknown")
+        ]
+        dates = lenient.floats(pl.DataFrame(dated), "date", None)
+        values = matrix(numbers, batch)
+        categories = pick(inputs, layout.of_kind("category"))
+        hashes = pl.DataFrame([column.hash().cast(pl.Float64) for column in categories])
+        assert batch.labels is not None
+        return cls(
+            len(batch),
+            Numbers.of(values),
+            Numbers.of(matrix(dates, batch)),
+            {name: _counts(inputs[name]) for name in layout.of_kind("category", "unknown")},
+            {name: _counts(terms(inputs[name])["term"]) for name in layout.of_kind("text")},
+            {name: int((~is_missing(c, layout.missing)).sum()) for name, c in unknown.items()},
+            _echoes(numbers.columns, values, batch.labels)
+            | _echoes(hashes.columns, matrix(hashes, batch), batch.labels),
+        )
+
+    def merge(self, other: "TableSummary") -> "TableSummary":
+        values: dict[str, pl.DataFrame | None] = {}
+        for name, ours in self.values.items():
+            theirs = other.values[name]
+            both = None if ours is None or theirs is None else _added(ours, theirs)
+            values[name] = both if both is not None and len(both) <= MAX_CATEGORIES else None
+        echoes = {
+            name: ours | other.echoes[name]
+            for name, ours in self.echoes.items()
+            if name in other.echoes and ours | other.echoes[name] == other.echoes[name] | ours
+        }
+        return TableSummary(
+            self.rows + other.rows,
+            self.numbers.merge(other.numbers),
+            self.dates.merge(other.dates),
+            values,
+            {
+                name: first_terms(_added(ours, other.terms[name]))
+                for name, ours in self.terms.items()
+            },
+            {name: count + other.filled[name] for name, count in self.filled.items()},
+            echoes,
+        )
+
+
+def first_terms(counts: pl.DataFrame) -> pl.DataFrame:
+    """Words and pairs have a limit each, so that the many pairs do not crowd out new words."""
+    if len(counts) <= MAX_COUNTED_TERMS:
+        return counts
+    pair = pl.col("value").str.contains(" ", literal=True)
+    place = pl.when(pair).then(pair.cum_sum()).otherwise((~pair).cum_sum())
+    return counts.filter(place <= MAX_COUNTED_TERMS)
+
+
+def _counts(cells: pl.Series) -> pl.DataFrame:
+    groups = cells.fill_null("").alias("value").to_frame().group_by("value", maintain_order=True)
+    return groups.agg(count=pl.len().cast(pl.Int64))
+
+
+def _added(ours: pl.DataFrame, theirs: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat([ours, theirs]).group_by("value", maintain_order=True).sum()
+
+
+def _echoes(names: list[str], values: np.ndarray, labels: pl.Series) -> dict[str, dict[str, float]]:
+    if not names:
+        return {}
+    rows = labels.alias("label").to_frame().with_row_index("row")
+    first = rows.select(pl.col("row").first().over("label")).to_series().to_numpy()
+    likely = np.flatnonzero((values[:64] == values[first[:64]]).all(axis=0))
+    echoing = [index for index in likely if (values[:, index] == values[first, index]).all()]
+    examples = np.unique(first) if echoing else first[:0]
+    keys = [label_key(label) for label in labels[examples]]
+    return {names[i]: dict(zip(keys, values[examples, i].tolist(), strict=True)) for i in echoing}

@@ -1,0 +1,133 @@
+"""One file, sheet or frame of cells, before anything is known about what they mean."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.data.tables.cells import any_numbers, as_text, is_missing
+from rosenblatt.errors import RosenblattError
+from rosenblatt.notes import Notes
+
+MAX_COLUMNS = 200_000
+BATCH_CELLS = 2**21
+SAMPLE_ROWS = 10_000
+SAMPLE_CELLS = 200_000
+
+_TOTAL = r"(?i)^\s*(?:(?:grand |sub-?)?totals?|sum(?:me|a)?|gesamt|average|mean)\s*:?\s*$"
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Cells, in columns named "0", "1" and so on, and where each row is in its file."""
+
+    cells: pl.DataFrame
+    lines: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Rows":
+        return Rows(self.cells[rows], self.lines[rows])
+
+
+class Table(ABC):
+    unit = "row"
+    has_margins = False
+    decimal: str | None = "."
+    """The decimal mark to assume when no number shows it."""
+    fraction_read = 0.0
+
+    def __init__(self, name: str, header: list[str] | None, width: int, notes: Notes) -> None:
+        if width > MAX_COLUMNS:
+            raise RosenblattError(
+                f"{name} has {width:,} columns, over the limit of {MAX_COLUMNS:,}. "
+                "Write data this wide in svmlight format."
+            )
+        self.name, self.width, self.notes = name, width, notes
+        self.header = None if header is None else [*header[:width], *[""] * (width - len(header))]
+
+    @abstractmethod
+    def read(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
+        """Every row below the heading. Columns in `floats` may come parsed."""
+
+    def rows(self, floats: Collection[int] = ()) -> Iterator[Rows]:
+        return self.read(floats, sampling=False)
+
+    @cached_property
+    def sample(self) -> pl.DataFrame:
+        """The first rows: as many whatever the format, and wherever its batches break."""
+        wanted = max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // max(self.width, 1)))
+        frames, size = [], 0
+        for rows in self.read((), sampling=True):
+            frames.append(rows.cells.head(wanted - sum(map(len, frames))))
+            size += int(frames[-1].estimated_size())
+            if sum(map(len, frames)) >= wanted or size > 2**26:
+                break
+        if not frames:
+            return pl.DataFrame(schema=text_schema(self.width))
+        return pl.concat(frames, rechunk=True)
+
+
+class Sheet(Table):
+    """A table laid out for people, who repeat its header and add totals under it."""
+
+    has_margins = True
+
+    @abstractmethod
+    def read_all(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]: ...
+
+    def read(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
+        held = None
+        for rows in self.read_all(floats, sampling):
+            rows = self._without_headers(rows, sampling)
+            if len(rows):
+                if held:
+                    yield held
+                held = rows
+        if held and (held := self._without_total(held)):
+            yield held
+
+    def _without_headers(self, rows: Rows, sampling: bool) -> Rows:
+        if not self.header or self.width < 2:
+            return rows
+        same = np.ones(len(rows), bool)
+        for column, name in zip(rows.cells, self.header, strict=True):
+            if column.dtype != pl.String or not same.any():
+                return rows
+            same &= (column.str.strip_chars().fill_null("") == name).to_numpy()
+        if any_numbers(pl.Series(self.header)).is_not_null().all():
+            return rows
+        if not sampling:
+            self.notes.tally("Repeats of the header left out", int(same.sum()))
+        return rows[np.flatnonzero(~same)]
+
+    def _without_total(self, rows: Rows) -> Rows:
+        """A total is a last row that says so where no other does, and has no other word."""
+        for last in range(len(rows) - 1, max(len(rows) - 20, -1), -1):
+            row = [None if cell is None else str(cell) for cell in rows.cells.row(last)]
+            cells = pl.Series(row, dtype=pl.String).str.strip_chars()
+            if (cells != "").any():
+                break
+        else:
+            return rows
+        words = (any_numbers(cells).is_null() & ~is_missing(cells)).arg_true()
+        if len(words) != 1 or not cells[words].str.contains(_TOTAL).item():
+            return rows
+        column = as_text(rows.cells.to_series(words[0]))
+        if len(rows) < 3 or column.str.contains(_TOTAL).sum() > 1:
+            return rows
+        place = f"{self.name}, {self.unit} {rows.lines[last]}"
+        self.notes.warn(f"{place} is left out: it says {cells[words[0]]!r}, like a row of totals.")
+        return rows[:last]
+
+
+def text_schema(width: int) -> dict[str, type[pl.DataType]]:
+    return {str(index): pl.String for index in range(width)}
+
+
+def numbered(frame: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame([column.alias(str(index)) for index, column in enumerate(frame)])

@@ -1,5 +1,6 @@
 """What happened on the way that the user should hear about."""
 
+import warnings
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -25,12 +26,19 @@ class Notes:
         if count:
             self._tallies[what] += count
 
-    def absorb(self, other: "Notes") -> None:
+    def absorb(self, other: "Notes", about: str = "") -> None:
+        """Add another's notes. Counts `about` other data are kept apart from these."""
         for text in other.warnings:
             self.warn(text)
         for text in other._remarks:
             self.remark(text)
-        self._tallies.update(other._tallies)
+        for what, count in other._tallies.items():
+            self.tally(f"{about}: {what}" if about else what, count)
+
+    def issue_warnings(self) -> None:
+        """Pass the warnings on to a caller in Python."""
+        for text in self.warnings:
+            warnings.warn(text, stacklevel=3)
 
     @property
     def remarks(self) -> list[str]:

@@ -27,6 +27,22 @@ def examples(*lines: str) -> str:
     return "\n\n".join(["Examples:", *(f"  rosenblatt {line}" for line in lines)])
 
 
+def flags_of(options: FeatureOptions | ReadOptions) -> list[str]:
+    """The flags that would give these options, for suggesting a further command."""
+    words, usual = [], type(options)()
+    for field in dataclasses.fields(options):
+        value, name = getattr(options, field.name), field.name.replace("_", "-")
+        flag = field.metadata.get("flags", [f"--{name}"])[0]
+        if value == getattr(usual, field.name):
+            continue
+        if isinstance(value, bool):
+            words.append(flag if value else f"--no-{name}")
+        else:
+            for each in value if isinstance(value, list) else [value]:
+                words += [flag, str(each)]
+    return words
+
+
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Turn each parameter that is an options dataclass into one flag for each of its fields."""
     declared = inspect.signature(command, eval_str=True).parameters.values()

@@ -120,15 +120,26 @@ def read_labelled(
             yield batch
 
 
+def spooled(batches: Iterable[Batch]) -> Spool[Batch]:
+    spool = Spool[Batch]()
+    for batch in batches:
+        spool.append(batch, _batch_bytes(batch))
+    return spool
+
+
 def spool_and_survey(batches: Iterable[Batch], layout: Layout) -> tuple[Spool[Batch], Survey]:
     spool = Spool[Batch]()
 
-    def spooled() -> Iterator[Batch]:
+    def passing() -> Iterator[Batch]:
         for batch in batches:
-            spool.append(batch, size_of(batch.inputs) + 24 * len(batch))
+            spool.append(batch, _batch_bytes(batch))
             yield batch
 
-    return spool, Survey.of(spooled(), layout)
+    return spool, Survey.of(passing(), layout)
+
+
+def _batch_bytes(batch: Batch) -> int:
+    return size_of(batch.inputs) + 24 * len(batch)  # a label and a line number for each row
 
 
 def size_of(rows: Any) -> int:

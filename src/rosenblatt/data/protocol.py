@@ -48,7 +48,7 @@ class Batch:
     def place(self, row: int) -> str:
         return f"{self.file}, {self.unit} {self.lines[row]}"
 
-    def take(self, rows: np.ndarray) -> Batch:
+    def take(self, rows: np.ndarray | slice) -> Batch:
         """The rows with these numbers."""
         columns = ("inputs", "labels", "lines", "kept", "blank")
         present = {name: getattr(self, name) for name in columns}

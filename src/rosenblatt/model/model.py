@@ -1,7 +1,6 @@
 """A trained model: raw rows in, labels out. It needs neither Numba nor scikit-learn."""
 
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
@@ -24,7 +23,7 @@ from rosenblatt.notes import Notes
 BLANK = "(blank)"
 """The prediction for a picture with no ink."""
 
-_TENSORS = ("weights", "bias", "centre", "scale", "mean", "deviation")
+_TENSORS = ("weights", "bias", "mean", "deviation", "nonzero")
 _SUMS_AT_ONCE = 2**22
 
 
@@ -44,18 +43,17 @@ class Model:
     """What `train` returns and `load` opens.
 
     `weights` has a row for each class, or one row for two classes, and a column for each of
-    `feature_names`. With `bias` it applies to unscaled features, whose `mean` and `deviation` over
-    the training rows are kept. Training saw `(feature - centre) * scale`.
+    `feature_names`. With `bias` it applies to unscaled features, whose `mean`, `deviation` and
+    count of `nonzero` values over the training rows are kept.
     """
 
     encoding: Encoding
     classes: Classes
     weights: np.ndarray
     bias: np.ndarray
-    centre: np.ndarray
-    scale: np.ndarray
     mean: np.ndarray
     deviation: np.ndarray
+    nonzero: np.ndarray
     report: Report
 
     def __repr__(self) -> str:
@@ -89,7 +87,7 @@ class Model:
         """Compare predictions with the labels in `data`, or with `y` for an array."""
         source = self.open(data, ReadOptions(**reading), y)
         evaluation = self.assess(read_labelled(source, self.encoding.layout), source)
-        _warn(source.notes)
+        source.notes.issue_warnings()
         return evaluation
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -109,9 +107,13 @@ class Model:
         return open_source(data, options, y=y, kind=self.encoding.kind)
 
     def answer_batches(
-        self, source: Source, keep: Sequence[str] = ()
+        self,
+        source: Source,
+        keep: Sequence[str] = (),
+        on_rows: Callable[[int], None] = lambda rows: None,
     ) -> Iterator[tuple[Batch, Answers]]:
         for batch in source.batches(self.encoding.layout, labelled=False, keep=keep):
+            on_rows(len(batch))
             yield batch, self.answer(batch, source.notes)
 
     def answer(self, batch: Batch, notes: Notes) -> Answers:
@@ -129,15 +131,7 @@ class Model:
 
     def decide(self, features: Matrix) -> Answers:
         """Answer encoded rows. A tie goes to the earlier class."""
-        rows = features.shape[0]
-        answers = Answers(np.empty(rows, np.intp), np.empty(rows, np.intp), np.empty(rows))
-        step = max(1, _SUMS_AT_ONCE // len(self.bias))
-        with np.errstate(over="ignore", invalid="ignore"):
-            for start in range(0, rows, step):
-                part = slice(start, start + step)
-                sums = (features[part] if rows > step else features) @ self.weights.T + self.bias
-                answers.guess[part], answers.runner_up[part], answers.score[part] = _rank(sums)
-        return answers
+        return decide(features, self.weights, self.bias)
 
     def assess(self, batches: Iterable[Batch], source: Source) -> Evaluation:
         """Evaluate on labelled batches. A label that the model lacks counts as a mistake."""
@@ -175,7 +169,19 @@ class Model:
         source = self.open(data, ReadOptions(**reading))
         for _, answers in self.answer_batches(source):
             yield answers
-        _warn(source.notes)
+        source.notes.issue_warnings()
+
+
+def decide(features: Matrix, weights: np.ndarray, bias: np.ndarray) -> Answers:
+    rows = features.shape[0]
+    answers = Answers(np.empty(rows, np.intp), np.empty(rows, np.intp), np.empty(rows))
+    step = max(1, _SUMS_AT_ONCE // len(bias))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for start in range(0, rows, step):
+            part = slice(start, start + step)
+            sums = (features[part] if rows > step else features) @ weights.T + bias
+            answers.guess[part], answers.runner_up[part], answers.score[part] = _rank(sums)
+    return answers
 
 
 def _rank(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -187,11 +193,6 @@ def _rank(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     sums[rows, winner] = -np.inf
     runner_up = sums.argmax(axis=1)
     return winner, runner_up, best - sums[rows, runner_up]
-
-
-def _warn(notes: Notes) -> None:
-    for text in notes.warnings:
-        warnings.warn(text, stacklevel=3)
 
 
 def load(path: str | PathLike[str]) -> Model:

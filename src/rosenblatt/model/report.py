@@ -23,6 +23,8 @@ class Report:
     baseline_accuracy: float
     extra_rows: int = 0
     """Damaged copies of glyphs, trained on but not counted in `rows`."""
+    earlier_rows: int = 0
+    """The rows behind the model that this one went on from."""
     cv_accuracies: list[float] = field(default_factory=list)
     cv_accuracy: float | None = None
     test_accuracy: float | None = None

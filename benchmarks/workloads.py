@@ -1,0 +1,59 @@
+"""Seeded data whose labels come from a random linear rule, with 5% of them redrawn as wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+NOISE = 0.05
+HELD_OUT = 20_000
+
+
+@dataclass
+class Workload:
+    X: object
+    y: np.ndarray
+    X_test: object
+    y_test: np.ndarray
+
+
+def label(X, classes, rng):
+    sums = np.asarray(X @ rng.standard_normal((X.shape[1], classes)).astype(X.dtype))
+    y = (sums - sums.mean(axis=0)).argmax(axis=1)
+    wrong = rng.random(len(y)) < NOISE
+    y[wrong] = (y[wrong] + rng.integers(1, classes, wrong.sum())) % classes
+    return y
+
+
+def split(X, classes, rng):
+    y = label(X, classes, rng)
+    return Workload(X[HELD_OUT:], y[HELD_OUT:], X[:HELD_OUT], y[:HELD_OUT])
+
+
+def dense(rows, columns, classes=2, dtype=np.float32):
+    rng = np.random.default_rng(0)
+    return split(rng.standard_normal((rows + HELD_OUT, columns), dtype=dtype), classes, rng)
+
+
+def zipf(rows, classes=2, columns=2**18, draws=72):
+    """Column r is drawn in proportion to 1/r, and columns lie in random order, as hashed words do.
+
+    Repeats merge, which leaves about 60 entries a row.
+    """
+    rng, rows = np.random.default_rng(0), rows + HELD_OUT
+    ranks = (columns ** rng.random(rows * draws)).astype(np.int32) - 1
+    indices = rng.permutation(columns).astype(np.int32)[ranks]
+    starts = np.arange(0, len(indices) + 1, draws, dtype=np.int32)
+    X = sparse.csr_array((np.ones(len(indices), np.float32), indices, starts), (rows, columns))
+    X.sum_duplicates()
+    X.data[:] = rng.uniform(0.5, 1.5, X.nnz)
+    return split(X, classes, rng)
+
+
+WORKLOADS = {
+    "dense 500,000 × 100, float32": lambda: dense(500_000, 100),
+    "dense 500,000 × 100, float64": lambda: dense(500_000, 100, dtype=np.float64),
+    "dense 60,000 × 784, 10 classes": lambda: dense(60_000, 784, classes=10),
+    "sparse 500,000 × 2^18": lambda: zipf(500_000),
+    "sparse 100,000 × 2^18, 20 classes": lambda: zipf(100_000, classes=20),
+}

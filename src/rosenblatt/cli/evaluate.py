@@ -1,0 +1,56 @@
+"""`rosenblatt evaluate`."""
+
+from typing import Annotated
+
+import typer
+
+from rosenblatt.cli.options import Data, Json, ModelFile
+from rosenblatt.data.options import ReadOptions
+from rosenblatt.errors import RosenblattError
+
+EXAMPLES = ["evaluate penguins.model test.csv", "evaluate f.model letters --damage"]
+
+
+def evaluate(
+    model_file: ModelFile,
+    data: Data,
+    reading: ReadOptions,
+    damage: Annotated[
+        bool, typer.Option("--damage", help="For glyphs: also try noise, gaps and shifts.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Measure a model on labelled rows: accuracy, precision, recall and the confusion matrix."""
+    from dataclasses import asdict
+
+    from rosenblatt.data.dataset import read_labelled, spooled
+    from rosenblatt.model.model import load
+    from rosenblatt.views.console import out, show_json, show_notes
+    from rosenblatt.views.progress import Progress
+    from rosenblatt.views.report import show_evaluation
+
+    model = load(model_file)
+    if damage and model.encoding.kind != "glyphs":
+        raise RosenblattError(f"--damage is for glyphs, and {model_file} is not a model of glyphs.")
+    source, curves = model.open(data, reading), []
+    with Progress() as progress:
+        progress.stage("Evaluating")
+        batches = read_labelled(source, model.encoding.layout, lambda n: progress.rows(n, source))
+        if damage:
+            from rosenblatt.model.robustness import damage_curves
+
+            kept = spooled(batches)
+            evaluation, curves = model.assess(kept, source), damage_curves(model, kept)
+        else:
+            evaluation = model.assess(batches, source)
+    show_notes(source.notes)
+    if as_json:
+        damaged = {"damage": [asdict(point) for point in curves]} if damage else {}
+        show_json({**evaluation.to_json(), **damaged, "warnings": source.notes.warnings})
+        return
+    show_evaluation(evaluation)
+    if damage:
+        from rosenblatt.views.glyphs import show_damage
+
+        out.print()
+        show_damage(curves)

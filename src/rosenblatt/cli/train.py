@@ -1,0 +1,105 @@
+"""`rosenblatt train`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from rosenblatt.cli.options import Data, Json, flags_of
+from rosenblatt.data.options import FeatureOptions, ReadOptions
+from rosenblatt.engine.settings import Settings
+
+EXAMPLES = [
+    "train penguins.csv --target species -o penguins.model",
+    "train iris --cv 5",
+    "train letters --positive F -o f.model",
+    "train 'logs/*.parquet' --test held-out.parquet -o logs.model",
+]
+_COMPILING = "Compiling the kernel for this processor. Later runs skip this."
+
+
+def _for_long_runs(flag: str, metavar: str | None, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Long runs")
+
+
+def train(
+    data: Data,
+    features: FeatureOptions,
+    settings: Settings,
+    reading: ReadOptions,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="MODEL", help="Save the model here.")
+    ] = None,
+    cv: Annotated[
+        int | None, typer.Option(metavar="K", help="Measure accuracy on K held-out folds.")
+    ] = None,
+    test: Annotated[
+        str | None, typer.Option(metavar="DATA", help="Measure accuracy on these rows.")
+    ] = None,
+    as_json: Json = False,
+    start_from: Annotated[
+        Path | None, _for_long_runs("--from", "MODEL", "Go on learning from a saved model.")
+    ] = None,
+    resume: Annotated[
+        bool, _for_long_runs("--resume", None, "Go on from where an interrupted run stopped.")
+    ] = False,
+    workers: Annotated[
+        int | None, _for_long_runs("--workers", "N", "Train on N local Dask processes.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, _for_long_runs("--scheduler", "ADDRESS", "Train on your own Dask cluster.")
+    ] = None,
+) -> None:
+    """Learn a model from data, report on it, and save it."""
+    from dataclasses import asdict
+
+    from rosenblatt.engine.jit import on_compile
+    from rosenblatt.model.model import load
+    from rosenblatt.notes import Notes
+    from rosenblatt.views.console import show_json, show_notes, tell
+    from rosenblatt.views.progress import Progress
+    from rosenblatt.views.report import show_training
+    from rosenblatt.workflow.job import Job
+    from rosenblatt.workflow.training import run
+
+    checkpoint = None
+    if output is not None and (output.is_file() or not output.exists()):
+        checkpoint = output.with_name(f"{output.name}.checkpoint")
+    progress = Progress()
+    job = Job(
+        reading,
+        features,
+        settings,
+        cv=cv,
+        test=test,
+        start_from=None if start_from is None else load(start_from),
+        checkpoint=checkpoint,
+        resume=resume,
+        workers=workers,
+        scheduler=scheduler,
+        output=output,
+        watcher=progress,
+    )
+    if checkpoint is not None and checkpoint.exists() and not resume:
+        tell("Note", f"Starting afresh. To go on from {checkpoint}, stop and add --resume.", "dim")
+    try:
+        with progress, on_compile(lambda: tell("Note", _COMPILING, "dim")):
+            model = run(data, None, job)
+    except KeyboardInterrupt:
+        if checkpoint is not None and checkpoint.exists():
+            tell("Stopped", "to go on, run the same command with --resume.", "bold")
+        raise
+    if output is not None:
+        model.save(output)
+    job.forget_checkpoint()
+
+    report = model.report
+    show_notes(Notes(report.warnings, report.notes))
+    if as_json:
+        show_json(asdict(report))
+    else:
+        show_training(model, output)
+    if report.training_accuracy < 1 and start_from is None:
+        check = shlex.join(["rosenblatt", "check", data, *flags_of(features), *flags_of(reading)])
+        tell("Note", f"To see whether any perceptron could get every row right: {check}", "dim")

@@ -1,0 +1,9 @@
+"""Training on Dask. Rows stay on the workers; only statistics and weights reach the client.
+
+Dask is imported only when a cluster is used.
+"""
+
+from rosenblatt.distributed.connection import connect
+from rosenblatt.distributed.parts import Collection, Parts, is_collection
+
+__all__ = ["Collection", "Parts", "connect", "is_collection"]

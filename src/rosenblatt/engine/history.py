@@ -1,0 +1,71 @@
+"""What happened in each epoch, and when to stop."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from rosenblatt.engine.settings import Settings
+
+MOST_KEPT = 1000
+PROGRESS = 0.99
+"""An epoch makes progress when it has under this share of the fewest updates so far."""
+
+
+class Epoch(NamedTuple):
+    """`updates` counts the `mistakes` and the rows that were right by no more than the margin."""
+
+    epoch: int
+    mistakes: int
+    updates: int
+
+
+def patience(settings: Settings, rows: int) -> int | None:
+    """How many epochs without progress make a plateau. Short epochs are noisy, and get more."""
+    if isinstance(settings.n_iter_no_change, str):
+        return min(200, max(5, 10_000 // rows))
+    return settings.n_iter_no_change
+
+
+@dataclass
+class History:
+    """Keeps every `stride`th epoch and the last, doubling the stride as a run grows long."""
+
+    kept: list[Epoch] = field(default_factory=list)
+    stride: int = 1
+    fewest_updates: int = 2**62
+    since_progress: int = 0
+
+    @property
+    def epochs(self) -> int:
+        return self.kept[-1].epoch if self.kept else 0
+
+    def record(self, tallies: np.ndarray) -> None:
+        """Add epochs, each a row of mistakes and updates."""
+        updates = tallies[:, 1]
+        fewest = np.minimum.accumulate(np.append(self.fewest_updates, updates))
+        progress = np.flatnonzero(updates < PROGRESS * fewest[:-1])
+        self.since_progress += len(updates)
+        if len(progress):
+            self.since_progress = len(updates) - 1 - int(progress[-1])
+        self.fewest_updates = int(fewest[-1])
+
+        first, last = self.epochs + 1, self.epochs + len(tallies)
+        while last > self.stride * MOST_KEPT:
+            self.stride *= 2
+        numbers = [*range(first + (1 - first) % self.stride, last, self.stride), last]
+        self.kept = [each for each in self.kept if (each.epoch - 1) % self.stride == 0]
+        self.kept += [Epoch(number, *tallies[number - first].tolist()) for number in numbers]
+
+    def allowance(self, settings: Settings, rows: int) -> int:
+        """How many epochs can run before any reason to stop but convergence could arise."""
+        left, limit = settings.max_iter - self.epochs, patience(settings, rows)
+        return left if limit is None else min(left, limit - self.since_progress)
+
+    def stop_reason(self, settings: Settings, rows: int) -> str | None:
+        limit = patience(settings, rows)
+        if self.kept and self.kept[-1].updates == 0:
+            return "converged"
+        if limit is not None and self.since_progress >= limit:
+            return "plateau"
+        return "max_epochs" if self.epochs >= settings.max_iter else None

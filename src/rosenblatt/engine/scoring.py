@@ -1,0 +1,48 @@
+"""Scores and answers for a matrix, in one read of it."""
+
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine.kernels import score_rows
+from rosenblatt.engine.rows import as_rows, flat, in_threads, not_finite, read_only, spans
+from rosenblatt.engine.state import Plane
+
+_SCORES_AT_ONCE = 2**17
+
+
+def scores(matrix: Any, plane: Plane, threads: int | None) -> np.ndarray:
+    """A row of scores for each row, with a column for each neuron."""
+    result, score = np.empty((matrix.shape[0], len(plane.bias))), _scorer(matrix, plane)
+    pieces = spans(matrix, len(plane.bias))
+    in_threads(lambda span: score(span.start, result[span.start : span.stop]), pieces, threads)
+    return result
+
+
+def guesses(matrix: Any, plane: Plane, threads: int | None) -> np.ndarray:
+    """Each row's class. A tie goes to the earlier one."""
+    result, score = np.empty(matrix.shape[0], np.intp), _scorer(matrix, plane)
+    neurons = len(plane.bias)
+    step = max(1, _SCORES_AT_ONCE // neurons)
+
+    def guess(span: range) -> None:
+        for start in span[::step]:
+            part = np.empty((min(step, span.stop - start), neurons))
+            score(start, part)
+            result[start : start + len(part)] = part.argmax(1) if neurons > 1 else part[:, 0] > 0
+
+    in_threads(guess, spans(matrix, neurons), threads)
+    return result
+
+
+def _scorer(matrix: Any, plane: Plane) -> Any:
+    rows = as_rows(matrix)
+    weights = read_only(flat(plane.weights, matrix), np.float64)
+    bias = read_only(plane.bias, np.float64)
+
+    def score(first: int, into: np.ndarray) -> None:
+        order = np.arange(first, first + len(into), dtype=np.uint32)
+        if not score_rows(rows, order, weights, bias, np.empty((2, len(bias))), into):
+            raise not_finite(matrix)
+
+    return score

@@ -1,0 +1,107 @@
+"""The epoch loop. The estimator, the command, streaming and Dask all drive this one trainer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine.blocks import Passes, Rows
+from rosenblatt.engine.history import History
+from rosenblatt.engine.moments import Moments
+from rosenblatt.engine.rows import overflow
+from rosenblatt.engine.rule import make_rule, scaling, weigh_classes
+from rosenblatt.engine.settings import Settings
+from rosenblatt.engine.state import Plane, State
+from rosenblatt.errors import RosenblattError
+
+
+@dataclass
+class Trainer:
+    """`state`, `history` and `pocket` are all that a run needs to go on from the end of an epoch."""
+
+    settings: Settings
+    classes: Sequence[Any]
+    moments: Moments | None
+    totals: np.ndarray
+    """The summed importance of each class's rows."""
+    state: State
+    history: History = field(default_factory=History)
+    pocket: Plane | None = None
+
+    @classmethod
+    def start(
+        cls,
+        settings: Settings,
+        classes: Sequence[Any],
+        moments: Moments | None,
+        data: Rows,
+        plane: Plane | None = None,
+    ) -> "Trainer":
+        centre, scale = scaling(settings, moments, data.width)
+        state = State.start(len(classes), centre, scale, "F" if data.sparse else "C", plane)
+        return cls(settings, classes, moments, data.totals(len(classes)), state)
+
+    def run(
+        self, data: Rows, on_epoch: Callable[["Trainer"], None] = lambda trainer: None
+    ) -> tuple[Plane, str]:
+        """Train until there is a reason to stop. Returns the result and the reason."""
+        advance = self._prepare(data)
+        while (reason := self.history.stop_reason(self.settings, data.rows)) is None:
+            advance(self.history.allowance(self.settings, data.rows))
+            on_epoch(self)
+        if reason != "converged":
+            return self._result(), reason
+        # The last weights fit every row, but their average, which generalises better, may not.
+        for averaging in (1, 0.75, 0.5, 0.25, 0) if self.settings.variant == "averaged" else (0,):
+            plane = self._finite(self.state.plane(averaging))
+            if not self._errors(data, plane):
+                return plane, reason
+        return plane, "plateau"
+
+    def step(self, data: Rows) -> Plane:
+        """Make one pass over a further part of a stream."""
+        self._prepare(data)(1)
+        return self._result()
+
+    def _prepare(self, data: Rows) -> Callable[[int], None]:
+        """Returns a function that runs up to so many epochs."""
+        settings, state, weights = self.settings, self.state, self._class_weights()
+        importance = self.totals @ weights
+        if not importance > 0:
+            raise RosenblattError("Every row has a weight of zero. Give some rows a weight.")
+        rule = make_rule(settings, self.moments, state.centre, state.scale, weights, importance)
+        seed = settings.random_state if settings.shuffle else None
+        pocketed = np.inf if self.pocket is None else self._errors(data, self.pocket)
+
+        def pocket_if_best() -> None:
+            nonlocal pocketed
+            plane = state.plane(0)
+            if (errors := self._errors(data, plane)) <= pocketed:
+                self.pocket, pocketed = plane, errors
+
+        def advance(most: int) -> None:
+            look = pocket_if_best if settings.variant == "pocket" else None
+            passes = Passes(self.history.epochs, 1 if look else most, seed)
+            self.history.record(data.learn(state, rule, passes, look))
+            if look:
+                look()
+
+        return advance
+
+    def _class_weights(self) -> np.ndarray:
+        return weigh_classes(self.settings, self.classes, self.totals)
+
+    def _errors(self, data: Rows, plane: Plane) -> float:
+        return float(data.errors(plane, len(self.classes)) @ self._class_weights())
+
+    def _result(self) -> Plane:
+        if self.settings.variant == "pocket" and self.pocket is not None:
+            return self.pocket
+        return self._finite(self.state.plane(self.settings.variant == "averaged"))
+
+    @staticmethod
+    def _finite(plane: Plane) -> Plane:
+        if not (np.isfinite(plane.weights).all() and np.isfinite(plane.bias).all()):
+            raise overflow()
+        return plane

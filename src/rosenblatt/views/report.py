@@ -1,0 +1,119 @@
+"""What `train` and `evaluate` print."""
+
+from pathlib import Path
+
+from rich.table import Table
+from rich.text import Text
+
+from rosenblatt.model.evaluation import Evaluation
+from rosenblatt.model.model import Model
+from rosenblatt.model.report import Report
+from rosenblatt.views.console import count, out, percent, safe, say, table
+
+_MOST_CLASSES_LISTED = 40
+_MOST_CONFUSIONS = 10
+
+
+def why_it_stopped(report: Report) -> str:
+    epochs = count(report.epochs, "epoch")
+    return {
+        "converged": f"converged after {epochs}: every training row is right",
+        "plateau": f"after {epochs}, when it no longer improved (plateau)",
+        "max_epochs": f"at the limit of {epochs} (raise it with --epochs)",
+    }[report.stop_reason]
+
+
+def show_training(model: Model, saved: Path | None) -> None:
+    report = model.report
+    copies = f", plus {count(report.extra_rows, 'damaged copy', 'damaged copies')}"
+    facts = [
+        (
+            "Read",
+            f"{count(report.rows, 'row')} of {report.data}{copies if report.extra_rows else ''}",
+        ),
+        ("Target", f"{report.target}, with {_some(report.classes, 'class', 'classes')}"),
+        ("Features", f"{report.features:,}, from {model.encoding.describe()}"),
+    ]
+    if report.ignored:
+        reasons = [f"{name} ({why})" for name, why in report.ignored.items()]
+        facts.append(("Left out", _some(reasons, "column", "columns")))
+    baseline = f"always guessing the commonest class gets {percent(report.baseline_accuracy)}"
+    facts.append(("Stopped", why_it_stopped(report)))
+    facts.append(("Training accuracy", f"{percent(report.training_accuracy)}; {baseline}"))
+    if folds := report.cv_accuracies:
+        spread = f"{len(folds)} folds, from {percent(min(folds))} to {percent(max(folds))}"
+        facts.append(("Held-out accuracy", f"{percent(report.cv_accuracy)} over {spread}"))
+    if report.test_rows:
+        tested = f"{percent(report.test_accuracy)} on {count(report.test_rows, 'row')}"
+        facts.append(("Test accuracy", tested))
+    facts.append(("Saved", str(saved) if saved else "no: add -o MODEL to keep it"))
+    show_facts(facts)
+
+
+def show_facts(facts: list[tuple[str, str]]) -> None:
+    width = max(len(name) for name, _ in facts)
+    if not out.is_terminal:
+        for name, text in facts:
+            say(f"{name:{width}}  {text}")
+        return
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold")
+    grid.add_column(overflow="fold")
+    for name, text in facts:
+        grid.add_row(name, safe(text))
+    out.print(grid)
+
+
+def _some(names: list[str], noun: str, plural: str, most: int = 8) -> str:
+    return f"{count(len(names), noun, plural)}: {', '.join(names[:most])}" + (
+        ", ..." if len(names) > most else ""
+    )
+
+
+def show_evaluation(evaluation: Evaluation) -> None:
+    baseline = f"always guessing the commonest class gets {percent(evaluation.baseline)}"
+    accuracy = f"Accuracy {percent(evaluation.accuracy)}"
+    say(Text.assemble((accuracy, "bold"), f" on {count(evaluation.rows, 'row')}; {baseline}"))
+    scores = list(evaluation.per_class().items())
+    if len(scores) > _MOST_CLASSES_LISTED:
+        scores.sort(key=lambda each: -each[1].rows)
+    classes = table(left=["class"], right=["rows", "precision", "recall"])
+    for name, score in scores[:_MOST_CLASSES_LISTED]:
+        classes.add_row(
+            safe(name), f"{score.rows:,}", percent(score.precision), percent(score.recall)
+        )
+    out.print("", classes, sep="\n")
+    if len(scores) > _MOST_CLASSES_LISTED:
+        say(f"These are the commonest of {len(scores):,} classes; --json gives them all.", "dim")
+    out.print()
+    matrix = _confusion_matrix(evaluation) if len(scores) <= _MOST_CLASSES_LISTED else None
+    roomy = out.options.update_width(10_000)
+    if matrix is not None and out.measure(matrix, options=roomy).maximum <= out.width:
+        say("Confusion matrix: a row for each true class, a column for each prediction")
+        out.print(matrix)
+    else:
+        _show_confusions(evaluation)
+
+
+def _confusion_matrix(evaluation: Evaluation) -> Table:
+    names = evaluation.names
+    matrix = table(left=[""], right=names)
+    for truth, counts in enumerate(evaluation.confusion().tolist()):
+        cells = (
+            Text(f"{rows:,}", "bold" if guess == truth else "" if rows else "dim")
+            for guess, rows in enumerate(counts)
+        )
+        matrix.add_row(safe(names[truth]), *cells)
+    return matrix
+
+
+def _show_confusions(evaluation: Evaluation) -> None:
+    wrong = [(pair, rows) for pair, rows in evaluation.pairs.most_common() if pair[0] != pair[1]]
+    if not wrong:
+        say("No class was confused with another.")
+        return
+    say("Commonest confusions (the whole matrix is too wide; --json and plot give it)")
+    confusions = table(left=["true class", "prediction"], right=["rows"])
+    for (truth, guess), rows in wrong[:_MOST_CONFUSIONS]:
+        confusions.add_row(safe(truth), safe(guess), f"{rows:,}")
+    out.print(confusions)

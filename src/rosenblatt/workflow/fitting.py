@@ -1,0 +1,126 @@
+"""From rows that are ready to be learnt to a model and its report."""
+
+from dataclasses import asdict, replace
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.data.labels import Classes
+from rosenblatt.data.packing import Corpus
+from rosenblatt.engine.blocks import Block
+from rosenblatt.engine.history import Epoch
+from rosenblatt.engine.moments import Moments
+from rosenblatt.engine.settings import Settings
+from rosenblatt.engine.state import Plane, with_classes
+from rosenblatt.engine.trainer import Trainer
+from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.model.model import Model, decide
+from rosenblatt.model.report import Report
+from rosenblatt.notes import Notes
+from rosenblatt.workflow.checkpoint import Checkpoint
+from rosenblatt.workflow.job import Job
+
+
+def fit(name: str, corpus: Corpus, job: Job, notes: Notes) -> Model:
+    data, names, earlier = corpus.data, corpus.classes.names, job.start_from
+    settings = _with_class_names(job.settings, corpus.classes)
+    moments, start = data.moments(), None
+    if earlier is not None:
+        moments, start = _moments_of(earlier).merge(moments), _plane_of(earlier, len(names))
+    trainer = Trainer.start(settings, names, moments, data, start)
+    earlier_rows = moments.rows - data.rows
+    if earlier is not None:
+        _check_nothing_is_forgotten(name, earlier, names, trainer.totals)
+        trainer.totals *= moments.rows / data.rows
+
+    plane, reason = _run(trainer, corpus, job, notes)
+    if start is not None and earlier is not None and names == earlier.classes.names:
+        plane = _mix(start, plane, data.rows / moments.rows)
+
+    def count_right(block: Block) -> int:
+        return int(np.count_nonzero(decide(block.matrix, *plane).guess == block.labels))
+
+    accuracy = sum(corpus.own.each(count_right)) / corpus.own.rows
+    report = Report(
+        data=name,
+        rows=corpus.own.rows,
+        features=data.width,
+        target=corpus.encoding.layout.target,
+        ignored=corpus.encoding.ignored,
+        classes=names,
+        settings={key: _plain(value) for key, value in asdict(settings).items()},
+        epochs=trainer.history.epochs,
+        stop_reason="plateau" if reason == "converged" and accuracy < 1 else reason,
+        history={
+            key: [getattr(each, key) for each in trainer.history.kept] for key in Epoch._fields
+        },
+        training_accuracy=float(accuracy),
+        baseline_accuracy=float(corpus.own.totals(len(names)).max() / corpus.own.rows),
+        extra_rows=data.rows - corpus.own.rows,
+        earlier_rows=earlier_rows,
+    )
+    statistics = moments.mean, moments.deviation, moments.nonzero
+    return Model(corpus.encoding, corpus.classes, *plane, *statistics, report)
+
+
+def _run(trainer: Trainer, corpus: Corpus, job: Job, notes: Notes) -> tuple[Plane, str]:
+    checkpoint = None if job.checkpoint is None else Checkpoint(job.checkpoint, corpus, job)
+    if checkpoint is not None and job.resume:
+        checkpoint.restore(trainer, notes)
+    rows = corpus.data.rows
+
+    def on_epoch(trainer: Trainer) -> None:
+        history = trainer.history
+        job.watcher.epoch(history.kept[-1], rows, history.allowance(trainer.settings, rows))
+        if checkpoint is not None:
+            checkpoint.save_if_due(trainer)
+
+    return trainer.run(corpus.data, on_epoch)
+
+
+def _with_class_names(settings: Settings, classes: Classes) -> Settings:
+    """Key the class weights by the classes' names, however they were spelt."""
+    if not isinstance(settings.class_weight, dict):
+        return settings
+    weights = {}
+    for label, weight in settings.class_weight.items():
+        code = -1 if classes.positive else classes.codes(pl.Series([str(label)]))[0]
+        name = classes.names[code] if code >= 0 else str(label)
+        if name not in classes.names:
+            raise RosenblattError(
+                f"--class-weight names {name!r}, but the classes are {listing(classes.names)}."
+            )
+        weights[name] = float(weight)
+    return replace(settings, class_weight=weights)
+
+
+def _plain(value: object) -> object:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _moments_of(model: Model) -> Moments:
+    report = model.report
+    rows = report.rows + report.extra_rows + report.earlier_rows
+    return Moments(rows, model.nonzero, model.mean, model.deviation)
+
+
+def _plane_of(model: Model, classes: int) -> Plane:
+    known = np.arange(len(model.classes.names))
+    return Plane(*(with_classes(each, known, classes) for each in (model.weights, model.bias)))
+
+
+def _mix(earlier: Plane, later: Plane, share: float) -> Plane:
+    """Each counts by its rows, so that a small file does not undo what a large one taught."""
+    return Plane(*(old + share * (new - old) for old, new in zip(earlier, later, strict=True)))
+
+
+def _check_nothing_is_forgotten(
+    name: str, earlier: Model, classes: list[str], totals: np.ndarray
+) -> None:
+    new = classes[len(earlier.classes.names) :]
+    absent = [label for label, total in zip(classes, totals, strict=True) if not total]
+    if new and absent:
+        raise RosenblattError(
+            f"{name} brings {listing(new)} but has no rows of {listing(absent)}, so the model could "
+            "not learn to tell them apart and would forget the old. Add some rows of each class."
+        )

@@ -1,0 +1,142 @@
+"""One run of training, in order: read, survey, encode, fit, and measure on held-out rows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from rosenblatt import distributed
+from rosenblatt.data.dataset import Survey, check_size, read_labelled, spool_and_survey
+from rosenblatt.data.labels import Classes
+from rosenblatt.data.packing import Corpus, encode, made_up, pack
+from rosenblatt.data.protocol import Batch, Encoding, Layout, Source
+from rosenblatt.data.sources import open_source
+from rosenblatt.data.spool import Spool
+from rosenblatt.errors import RosenblattError
+from rosenblatt.model.atomic import check_output
+from rosenblatt.model.model import Model
+from rosenblatt.notes import Notes
+from rosenblatt.workflow.fitting import fit
+from rosenblatt.workflow.job import Job
+
+
+def run(data: Any, y: Any, job: Job) -> Model:
+    kind = None if job.start_from is None else job.start_from.encoding.kind
+    test = None
+    if job.test is not None:
+        rows, labels = job.test if isinstance(job.test, tuple) else (job.test, None)
+        test = open_source(rows, replace(job.reading, labels=None), y=labels, kind=kind)
+        _protect_inputs(test, job)
+
+    if distributed.is_collection(data):
+        model, notes = _train_on_cluster(distributed.Collection(data, y, job.reading, kind), job)
+    else:
+        source = open_source(data, job.reading, y=y, kind=kind)
+        _protect_inputs(source, job)
+        alone = job.workers is None and job.scheduler is None
+        model, notes = _train_here(source, job) if alone else _train_on_cluster(source, job)
+
+    if test is not None:
+        job.watcher.stage("Testing")
+        if test.kind != model.encoding.kind:
+            test = model.open(rows, replace(job.reading, labels=None), labels)
+        evaluation = model.assess(_read(test, model.encoding.layout, job), test)
+        model.report.test_accuracy, model.report.test_rows = evaluation.accuracy, evaluation.rows
+        notes.absorb(test.notes, about=test.name)
+    model.report.notes, model.report.warnings = notes.remarks, notes.warnings
+    return model
+
+
+def _protect_inputs(source: Source, job: Job) -> None:
+    for path in (job.output, job.checkpoint):
+        if path is not None:
+            check_output(path, source.paths)
+
+
+def _train_here(source: Source, job: Job) -> tuple[Model, Notes]:
+    notes = source.notes
+    job.watcher.stage("Reading")
+    layout = job.start_from.encoding.layout if job.start_from else source.layout(job.features)
+    batches, survey = spool_and_survey(_read(source, layout, job), layout)
+    encoding, classes = _conclude(source.name, survey, layout, job, notes)
+    folds = None if job.cv is None else _deal_folds(batches, classes, job.cv, job)
+    job.watcher.stage("Learning")
+    model = fit(source.name, _corpus(batches, encoding, classes, job, notes), job, notes)
+    if folds is not None:
+        _cross_validate(model, batches, folds, layout, job)
+    return model, notes
+
+
+def _train_on_cluster(source: Source | distributed.Collection, job: Job) -> tuple[Model, Notes]:
+    if job.cv is not None:
+        raise RosenblattError("--cv runs on one machine. On a cluster, use --test FILE.")
+    job.watcher.stage("Starting the cluster")
+    with distributed.connect(job.workers, job.scheduler) as client:
+        job.watcher.stage("Reading")
+        layout = job.start_from.encoding.layout if job.start_from else None
+        parts = distributed.Parts.read(client, source, layout, job.features)
+        notes = parts.notes
+        encoding, classes = _conclude(source.name, parts.survey, parts.layout, job, notes)
+        corpus = parts.corpus(encoding, classes, job.features, job.settings)
+        job.watcher.stage("Learning")
+        return fit(source.name, corpus, job, notes), notes
+
+
+def _read(source: Source, layout: Layout, job: Job) -> Iterator[Batch]:
+    return read_labelled(source, layout, lambda count: job.watcher.rows(count, source))
+
+
+def _conclude(
+    name: str, survey: Survey, layout: Layout, job: Job, notes: Notes
+) -> tuple[Encoding, Classes]:
+    if job.start_from is None:
+        return survey.conclude(name, layout, job.features.positive, notes)
+    survey.require_rows(name)
+    classes = job.start_from.classes.extended(survey.labels, f"{name}, {layout.target!r}", notes)
+    check_size(job.start_from.encoding, classes)
+    return job.start_from.encoding, classes
+
+
+def _corpus(
+    batches: Spool[Batch], encoding: Encoding, classes: Classes, job: Job, notes: Notes
+) -> Corpus:
+    own = pack(encode(batches, encoding, classes, notes), job.settings)
+    options = replace(job.features, positive=classes.positive)
+    extra = made_up(batches, encoding, classes, options, job.settings.random_state)
+    data = pack(chain(own.each(lambda block: block), extra), job.settings) if extra else own
+    return Corpus(encoding, classes, data, own)
+
+
+def _deal_folds(batches: Spool[Batch], classes: Classes, count: int, job: Job) -> list[np.ndarray]:
+    """Each batch's rows' folds. Every class is spread evenly over the folds."""
+    parts = [classes.codes(batch.labels) for batch in batches if batch.labels is not None]
+    codes = np.concatenate(parts)
+    if count > len(codes):
+        raise RosenblattError(f"--cv {count} needs as many rows, and there are {len(codes):,}.")
+    order = np.random.default_rng(job.settings.random_state).permutation(len(codes))
+    folds = np.empty(len(codes), np.int32)
+    folds[order[np.argsort(codes[order], kind="stable")]] = np.arange(len(codes)) % count
+    return np.split(folds, np.cumsum([len(part) for part in parts])[:-1])
+
+
+def _cross_validate(
+    model: Model, batches: Spool[Batch], folds: list[np.ndarray], layout: Layout, job: Job
+) -> None:
+    def select(fold: int, held_out: bool) -> Iterator[Batch]:
+        for batch, dealt in zip(batches, folds, strict=True):
+            if len(rows := np.flatnonzero((dealt == fold) == held_out)):
+                yield batch.take(rows)
+
+    job, unheard, right = replace(job, checkpoint=None, resume=False), Notes(), 0
+    for fold in range(job.cv or 0):
+        job.watcher.stage(f"Fold {fold + 1} of {job.cv}")
+        training, survey = spool_and_survey(select(fold, held_out=False), layout)
+        corpus = _corpus(training, layout.fit(survey.summary, unheard), model.classes, job, unheard)
+        rival = fit(model.report.data, corpus, job, unheard)
+        held_out = encode(select(fold, held_out=True), corpus.encoding, model.classes, unheard)
+        hits = np.concatenate([rival.decide(each.matrix).guess == each.labels for each in held_out])
+        model.report.cv_accuracies.append(float(hits.mean()))
+        right += int(hits.sum())
+    model.report.cv_accuracy = right / model.report.rows

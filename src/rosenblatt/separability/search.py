@@ -103,7 +103,7 @@ def _separable(points: Points, plane: Plane, floor: Fraction, deadline: Deadline
     bound = points.squared_radius() * (length**2 + fraction(plane.bias) ** 2) / floor**2
     weights = np.zeros(points.width, plane.weights.dtype)
     weights[points.columns] = plane.weights
-    margin = float(min(floor / length, Fraction(np.finfo(float).max)))
+    margin = math.nextafter(min(floor / length, Fraction(np.finfo(float).max)), 0)
     return Proof(True, weights, plane.bias, margin, math.floor(bound))
 
 

@@ -1,0 +1,203 @@
+import itertools
+import math
+import subprocess
+import sys
+from fractions import Fraction
+from importlib import import_module
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from rosenblatt import Perceptron, RosenblattError, separability
+
+floating = import_module("rosenblatt.separability.floating")
+points = import_module("rosenblatt.separability.points")
+
+CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
+
+
+def exactly(values):
+    return np.vectorize(lambda value: Fraction(str(value)), [object])(np.array(values, object))
+
+
+def verdict(X, y):
+    """The verdict, once its proof has been worked through in fractions."""
+    proof = separability(X, y)
+    X, signs = exactly(X), np.where(np.array(y) == max(y), 1, -1).astype(object)
+    if proof.separable is True:
+        weights = exactly(proof.weights)
+        least = min(signs * (X @ weights + Fraction(str(proof.bias))))
+        assert least > 0
+        assert Fraction(proof.margin) ** 2 * (weights @ weights) <= least**2
+        return True
+    assert proof.separable is False
+    shares, signs = np.array(proof.fractions), signs[proof.rows]
+    assert len(shares) <= X.shape[1] + 2 and min(shares) > 0
+    assert sum(shares[signs > 0]) == sum(shares[signs < 0]) == 1
+    assert not any((shares * signs) @ X[proof.rows])
+    assert proof.coefficients.tolist() == [float(share) for share in shares]
+    return False
+
+
+@pytest.fixture(params=["as it is", "without the solver", "with a solver that lies"])
+def solver(request, monkeypatch):
+    def lie(given, rows, deadline, magnify):
+        return floating.Suggestion(rows[:3], True, points.Plane(np.ones(len(given.columns)), 0.5))
+
+    if request.param != "as it is":
+        stand_in = lie if "lies" in request.param else lambda *_, magnify: None
+        monkeypatch.setattr(floating, "nearest_mixes", stand_in)
+
+
+def count_splits(X):
+    """Half of the labellings are tried: swapping the labels changes nothing."""
+    labellings = [(0, *rest) for rest in itertools.product((0, 1), repeat=len(X) - 1)]
+    return 2 * (1 + sum(verdict(X, y) for y in labellings[1:]))
+
+
+def test_104_truth_tables_of_three_inputs_are_separable(solver):
+    assert count_splits(list(itertools.product((0, 1), repeat=3))) == 104
+
+
+def test_points_in_general_position_split_as_often_as_cover_counted(solver):
+    X = np.random.default_rng(5).normal(size=(7, 2))
+    assert count_splits(X) == 2 * sum(math.comb(6, k) for k in range(3))
+
+
+@given(st.lists(st.tuples(st.integers(-3, 3), st.integers(-3, 3), st.booleans()), min_size=1))
+def test_the_plain_rule_keeps_within_the_bound_or_never_converges(rows):
+    X, y = [[9, 9], [-9, 2], *(row[:2] for row in rows)], [1, 0, *(int(row[2]) for row in rows)]
+    if verdict(X, y):
+        bound = separability(X, y).mistake_bound
+        neuron = Perceptron(1, bound + 1).fit(X, y)
+        assert neuron.converged and sum(neuron.errors) <= bound
+    else:
+        assert not Perceptron(1, 30).fit(X, y).converged
+
+
+def test_the_bound_counts_the_bias():
+    X, y = [[0.01], [0.03]], [0, 1]
+    mistakes, without_bias = sum(Perceptron(1, 10**4).fit(X, y).errors), (0.03 / 0.01) ** 2
+    assert without_bias < mistakes <= separability(X, y).mistake_bound
+
+
+def test_the_plane_is_the_widest_and_in_short_numbers():
+    proof = separability([[-4, 0], [-3, -4], [3, 4], [0, 9]], ["a", "a", "b", "b"])
+    assert proof.margin > 3 and np.array_equal(proof.weights, proof.weights.round(3))
+
+
+def test_identical_rows_come_before_any_other_proof():
+    assert separability([*CORNERS, [-0.0, 1]], [0, 1, 1, 0, 0]).rows == [1, 4]
+
+
+@pytest.mark.parametrize(
+    "X, y, expected",
+    [
+        ([[0.1, 0.1], [0.2, 0.2], [0.3, 0.3]], [0, 1, 0], False),
+        ([[0.1, 0.2], [0.2, 0.3], [0.3, 0.4]], [0, 1, 0], False),  # a triangle, in binary
+        ([[0, 0], [1, 1 + 1e-15], [2, 2]], [0, 1, 0], True),
+        ([[0], [1], [1 + 2e-16], [2]], [0, 0, 1, 1], True),
+        ([[0], [1], [1 + 2e-16], [2]], [0, 1, 0, 1], False),
+        ([[2**62], [2**62 + 1], [2**62 + 2]], [0, 1, 1], True),  # all the same float
+        ([[0, 0], [Fraction(1, 3), 1], [1, 3]], [0, 1, 0], False),
+        ([[-1.7e308], [1.7e308], [1.6e308]], [0, 1, 0], True),
+        ([[0], [5e-324]], [0, 1], True),
+        ([[0, 0], [0, 0]], [0, 1], False),
+    ],
+)
+def test_cases_that_floats_cannot_settle(X, y, expected, solver):
+    assert verdict(X, y) is expected
+
+
+def _thin(X, y):
+    """Press the rows to within 1e-12 of a slanted plane, each on its own side."""
+    normal = np.ones(X.shape[1]) / np.sqrt(X.shape[1])
+    return X + np.outer((2 * y - 1) * 1e-12 - X @ normal, normal)
+
+
+@pytest.mark.parametrize("learnable", [True, False])
+@pytest.mark.parametrize(
+    "disguise",
+    [
+        lambda X: X + 1e12,
+        lambda X: X * np.logspace(-200, 200, X.shape[1]),
+        lambda X: X * 1e-310,
+        lambda X: np.c_[X, X.sum(axis=1), X[:, 0] * 2.54, np.zeros(len(X)), np.ones(len(X))],
+        lambda X: np.c_[X, np.eye(3)[np.arange(len(X)) % 3], np.eye(4)[np.arange(len(X)) % 4]],
+    ],
+    ids=["offset", "unequal scales", "subnormal", "derived columns", "one-hot"],
+)
+def test_the_verdict_survives_awkward_columns(disguise, learnable):
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(150, 6))
+    y = X @ rng.normal(size=6) > 0.2 if learnable else rng.integers(2, size=150)
+    assert verdict(disguise(X), y) is learnable
+
+
+def test_a_gap_far_below_the_solvers_tolerance_in_many_dimensions():
+    rng = np.random.default_rng(2)
+    y = rng.integers(2, size=200)
+    assert verdict(_thin(rng.normal(size=(200, 25)), y), y)
+
+
+def test_an_exact_proof_over_a_hundred_full_precision_columns():
+    rng = np.random.default_rng(3)
+    proof = separability(rng.normal(size=(500, 100)), rng.integers(2, size=500))
+    assert proof.separable is False and len(proof.rows) == 102
+    assert "separable=False" in repr(proof)
+
+
+def test_one_stray_row_among_many_is_found():
+    X = np.random.default_rng(4).uniform(size=(20_000, 2))
+    X[7777], y = [0.2, 0.2], X.sum(axis=1) > 1
+    y[7777] = True
+    assert 7777 in separability(X, y).rows
+
+
+def test_sparse_input_stays_sparse_and_is_left_as_it_was():
+    rows, width = 3000, 5_000_000  # 120 GB if it were dense
+    X = sparse.coo_matrix(
+        (np.ones(rows), (np.arange(rows), np.arange(rows) % 300 * 9)), (rows, width)
+    )
+    y = np.arange(rows) % 2
+    proof = separability(X, y)
+    assert ((X @ proof.weights + proof.bias > 0) == y).all() and X.nnz == rows
+
+
+def test_undecided_cannot_pass_for_no(monkeypatch):
+    late = separability(CORNERS, [0, 1, 1, 0], seconds=0)
+    monkeypatch.setattr(points, "MAX_VALUES", 3)
+    large = separability(CORNERS, [0, 1, 1, 0])
+    for proof, reason in [(late, "time"), (large, "more than 3")]:
+        assert proof.separable is None and not proof.rows and proof.weights is None
+        with pytest.raises(RosenblattError, match=f"undecided.*{reason}"):
+            bool(proof)
+
+
+@pytest.mark.parametrize(
+    "X, y, message",
+    [
+        ([[0], [math.nan]], [0, 1], "missing or infinite"),
+        ([[1], [None]], [0, 1], "missing or infinite"),
+        (sparse.csr_array([[0], [math.inf]]), [0, 1], "missing or infinite"),
+        ([[0, 1], [1]], [0, 1], "rows of numbers"),
+        ([["a"], ["b"]], [0, 1], "rows of numbers"),
+        ([0, 1], [0, 1], "rows of numbers"),
+        ([], [], "rows of numbers"),
+        ([[0], [1]], [0, 1, 1], "2 rows"),
+        ([[0], [1]], [1, 1], "two classes"),
+        ([[0], [1], [2]], [0, 1, 2], "against the rest"),
+        ([[0], [1]], [0, math.nan], "none missing"),
+    ],
+)
+def test_bad_input(X, y, message):
+    with pytest.raises(RosenblattError, match=message):
+        separability(X, y)
+
+
+def test_numpy_loads_only_when_it_is_called():
+    code = "import sys; from rosenblatt import Perceptron, separability; print(*sys.modules)"
+    assert b"numpy" not in subprocess.check_output([sys.executable, "-c", code])

@@ -46,6 +46,7 @@ def damage_curves(model: Model, batches: Iterable[Batch], seed: int = 0) -> list
     tried = np.zeros(len(model.classes.names) + 1)
     right = np.zeros((len(steps), len(tried)))
     for batch in batches:
+        assert batch.labels is not None
         again = np.tile(np.arange(len(batch)), max(1, TRIALS // rows))
         glyphs, truth = ink_of(batch)[again], model.classes.codes(batch.labels)[again]
         np.add.at(tried, truth, 1)

@@ -22,9 +22,9 @@ def as_pictures(images: Any, labels: int | None, shape: Shape | None) -> list[np
     except (TypeError, ValueError) as error:
         raise RosenblattError(f"The array cannot be read as pictures: {error}.") from error
     for number, picture in enumerate(pictures, 1):
-        if picture.ndim != 2 or not picture.size or not np.isfinite(picture).all():
+        if picture.ndim != 2 or not picture.size:
             raise RosenblattError(
-                f"The array, picture {number}: it must be rows of finite numbers. "
+                f"The array, picture {number}: it must be rows of numbers. "
                 "Use 0 for paper and higher numbers for ink."
             )
     if labels not in (None, len(pictures)):

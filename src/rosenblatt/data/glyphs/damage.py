@@ -2,6 +2,8 @@
 
 import numpy as np
 
+_ROOM_TO_BEND = 6
+
 
 def flip_pixels(glyphs: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
     """Swap ink and paper in each pixel with probability `share`."""
@@ -11,7 +13,7 @@ def flip_pixels(glyphs: np.ndarray, share: float, rng: np.random.Generator) -> n
 def erase_stroke(glyphs: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
     """Rub out `share` of each glyph's inked pixels, along the row or column of one of them."""
     count, height, width = glyphs.shape
-    inked = glyphs.reshape(count, -1) > 0
+    inked = glyphs.reshape(count, height * width) > 0
     rows, columns = np.divmod(np.arange(height * width), width)
     start = (rng.random(inked.shape) * inked).argmax(axis=1)[:, None]
     down, across = np.abs(rows - rows[start]), np.abs(columns - columns[start])
@@ -39,14 +41,15 @@ def distort(glyphs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
     count, height, width = glyphs.shape
     down, across = np.meshgrid(*(np.linspace(-1, 1, n) for n in (height, width)), indexing="ij")
+    # Each point moves down and across by a random mix of these terms.
     bends = np.stack([np.ones_like(down), down, across, 1 - down**2, 1 - across**2])
-    spread = P["warp"] * np.array([[0.03, 0.04, 0.05, 0.08, 0.03], [0.03, 0.1, 0.06, 0.03, 0.08]])
+    spread = np.array([[0.03, 0.04, 0.05, 0.08, 0.03], [0.03, 0.1, 0.06, 0.03, 0.08]])
     moves = np.einsum("gab,bhw->aghw", rng.normal(size=(count, 2, 5)) * spread, bends)
     rows = (down + moves[0] + 1) * (height - 1) / 2
     columns = (across + moves[1] + 1) * (width - 1) / 2
     which = np.broadcast_to(np.arange(count)[:, None, None], glyphs.shape)
     warped = ndimage.map_coordinates(glyphs, [which, rows, columns], order=1, mode="grid-constant")
-    weight = rng.uniform(-1, 1, (count, 1, 1)) * P["weight"]
+    weight = rng.uniform(-1, 1, (count, 1, 1))
     blurred = ndimage.gaussian_filter(warped, (0, height / 20, width / 20), mode="constant")
     bolder = np.maximum(warped, np.minimum(2.5 * blurred, 1))
     lighter = warped * blurred / np.maximum(blurred.max(axis=(1, 2), keepdims=True), 1e-6)
@@ -54,4 +57,13 @@ def distort(glyphs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return (warped + np.abs(weight) * (other - warped)).astype(np.float32)
 
 
-P = {"warp": 1.0, "weight": 1.0, "flip": 0.05, "rows": 20000, "side": 16, "stretch": 1.6}
+def training_copies(glyphs: np.ndarray, aligned: bool, rng: np.random.Generator) -> np.ndarray:
+    """One damaged copy of each glyph. `aligned` glyphs are read where they lie, with no centring
+    to put them right, so some of their copies are also shifted or lose a stroke."""
+    copies = distort(glyphs, rng) if min(glyphs.shape[1:]) >= _ROOM_TO_BEND else glyphs.copy()
+    if aligned:
+        draw = rng.random(len(copies))
+        erased, shifted = draw < 0.2, draw > 0.92
+        copies[erased] = erase_stroke(copies[erased], 0.2, rng)
+        copies[shifted] = shift(copies[shifted], 1, rng)
+    return flip_pixels(copies, 0.05, rng)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from rosenblatt.data.glyphs import damage, fitting
-from rosenblatt.data.glyphs.damage import P
 from rosenblatt.data.glyphs.picture import Picture, Shape
 from rosenblatt.data.options import FeatureOptions
 from rosenblatt.data.protocol import Batch, Encoding
@@ -22,9 +22,18 @@ from rosenblatt.notes import Notes
 MAX_SIDE = 128
 FEW_GLYPHS = 1000
 
-_OWN_GRID_SIDE = 64
-_FILLS = 0.85
+_USUAL_GRID = (16, 16)
+_OWN_GRID_SIDE = 28
+_ALIGNED_SIDE = 64
+_STRETCH = 1.6
+# Shares of the grid that ink reaches across.
+_FILLS = 0.97
+_FILLS_BOTH_WAYS = 0.85
 _WITHOUT_MARGINS = 0.7
+
+_COPIES = 20_000
+_COPIED_PIXELS = 2**22
+_PIXELS_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True)
@@ -42,32 +51,41 @@ class GlyphEncoding(Encoding):
 
     @classmethod
     def choose(cls, sample: Sequence[Picture], grid: str | None, light_ink: bool) -> Self:
-        """The grid that suits these pictures: their own, if they share a small one and fill it."""
+        """The grid that suits these pictures: their own, if they share a small one."""
         sample = [picture for picture in sample if picture.ink.any()]
         asked = None if grid is None else parse_grid(grid)
         own = asked or _usual_shape(sample)
-        inks = [ink for picture in sample if (ink := _padded(picture, own)).shape == own]
-        if len(inks) > len(sample) / 2 and (asked or max(own) <= _OWN_GRID_SIDE):
+        inks = [ink for picture in sample if (ink := _padded(picture, own).ink).shape == own]
+        shared = len(inks) > len(sample) / 2
+        if shared and (asked or max(own) <= _ALIGNED_SIDE):
             spans = fitting.span(np.stack(inks))
             if spans.max(axis=1).mean() >= _FILLS:
-                fills_both_ways = spans.min(axis=1).mean() >= _FILLS
-                return cls(own, True, P["stretch"] if fills_both_ways else 1.0, light_ink)
-        return cls(asked or (P["side"], P["side"]), False, P["stretch"], light_ink)
+                fills_both_ways = spans.min(axis=1).mean() >= _FILLS_BOTH_WAYS
+                return cls(own, True, _STRETCH if fills_both_ways else 1.0, light_ink)
+        keep = asked or (shared and max(own) <= _OWN_GRID_SIDE)
+        return cls(own if keep else _USUAL_GRID, False, _STRETCH, light_ink)
 
-    def place(self, picture: Picture) -> np.ndarray:
-        """A picture on the grid."""
-        return self.place_all(_padded(picture, self.shape)[None])[0]
+    def place(self, pictures: Iterable[Picture]) -> Iterator[Picture]:
+        """Each picture on the grid. Neighbours of one size are fitted together, for speed."""
+        padded = (_padded(picture, self.shape) for picture in pictures)
+        for (height, width), alike in groupby(padded, lambda picture: picture.ink.shape):
+            while lot := list(
+                islice(alike, _PIXELS_AT_ONCE // max(height * width, self.width) or 1)
+            ):
+                placed = self.place_all(np.stack([picture.ink for picture in lot]))
+                for picture, ink in zip(lot, placed, strict=True):
+                    yield Picture(ink, picture.name, picture.label)
 
     def place_all(self, pictures: np.ndarray) -> np.ndarray:
         """Pictures of one size on the grid."""
-        if self.aligned and pictures.shape[1:] == self.shape:
-            placed = pictures.astype(np.float32)
-            moving = np.flatnonzero(fitting.span(pictures).max(axis=1) < _WITHOUT_MARGINS)
-        else:
-            placed = np.empty((len(pictures), *self.shape), np.float32)
-            moving = np.arange(len(pictures))
-        for index in moving:
-            placed[index] = fitting.fit(pictures[index], self.shape, self.stretch)
+        if not self.aligned:
+            return fitting.fit_weight(pictures, self.shape, self.stretch)
+        if pictures.shape[1:] != self.shape:
+            return fitting.fit_edges(pictures, self.shape, self.stretch)
+        placed = pictures.astype(np.float32)
+        small = fitting.span(pictures).max(axis=1) < _WITHOUT_MARGINS
+        if small.any():
+            placed[small] = fitting.fit_edges(placed[small], self.shape, self.stretch)
         return placed
 
     @property
@@ -90,6 +108,7 @@ class GlyphEncoding(Encoding):
     def extra_rows(
         self, batches: Iterable[Batch], options: FeatureOptions, seed: int
     ) -> Iterator[tuple[np.ndarray, pl.Series]]:
+        """Damaged copies, as many of each glyph, when there are few to learn from."""
         if not options.augment:
             return
         few: list[Batch] = []
@@ -100,11 +119,14 @@ class GlyphEncoding(Encoding):
         glyphs = np.concatenate([ink_of(batch) for batch in few])
         labels = pl.concat([batch.labels for batch in few if batch.labels is not None])
         rng = np.random.default_rng(seed)
-        originals = np.resize(np.arange(len(glyphs)), P["rows"])
-        copies = glyphs[originals]
-        if min(self.shape) >= 6:
-            copies = damage.distort(copies, rng)
-        copies = damage.flip_pixels(copies, P["flip"], rng)
+        each = max(1, min(_COPIES, _COPIED_PIXELS // self.width) // len(glyphs))
+        originals = np.tile(np.arange(len(glyphs)), each)
+        copies = np.concatenate(
+            [
+                damage.training_copies(glyphs[part], self.aligned, rng)
+                for part in np.array_split(originals, -(-len(originals) * self.width // 2**18))
+            ]
+        )
         yield copies.reshape(len(copies), self.width), labels.gather(originals)
 
     def to_json(self) -> dict[str, Any]:
@@ -124,7 +146,7 @@ class GlyphEncoding(Encoding):
 
 @dataclass(frozen=True)
 class GlyphLayout:
-    """The first pictures settle the grid, so the rest have nothing to add to it."""
+    """A sample of the pictures settles the grid, so the rest have nothing to add to it."""
 
     encoding: GlyphEncoding
     learning: bool = False
@@ -174,9 +196,9 @@ def _usual_shape(sample: Sequence[Picture]) -> Shape:
     return height, width
 
 
-def _padded(picture: Picture, shape: Shape) -> np.ndarray:
+def _padded(picture: Picture, shape: Shape) -> Picture:
     """Give back the blank columns that a ragged glyph does not show."""
     height, width = picture.ink.shape
     if picture.ragged and height == shape[0] and width < shape[1]:
-        return np.pad(picture.ink, ((0, 0), (0, shape[1] - width)))
-    return picture.ink
+        return replace(picture, ink=np.pad(picture.ink, ((0, 0), (0, shape[1] - width))))
+    return picture

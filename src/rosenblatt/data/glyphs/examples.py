@@ -31,7 +31,7 @@ def _sheet(name: str) -> Path:
 
 
 def _arrays(name: str) -> tuple[np.ndarray, list[str]]:
-    glyphs = list(read_glyphs(_sheet(name).read_text("utf-8"), name))
+    glyphs = list(read_glyphs(_sheet(name).read_text("utf-8").splitlines(), name))
     return np.stack([glyph.ink for glyph in glyphs]), [str(glyph.label) for glyph in glyphs]
 
 

@@ -21,12 +21,7 @@ _VALUES_AT_ONCE = 2**22
 
 
 def dimensions(start: bytes) -> int:
-    """3 if a file that starts with these bytes holds pictures, 1 if labels, 0 if it is not IDX."""
-    if start.startswith(b"\x1f\x8b"):
-        try:
-            start = zlib.decompressobj(wbits=31).decompress(start, 4)
-        except zlib.error:
-            return 0
+    """From a file's first bytes: 3 for pictures, 1 for labels, 0 if it is not IDX."""
     return start[3] if len(start) >= 4 and start[:2] == b"\0\0" and start[2] in _TYPES else 0
 
 
@@ -58,14 +53,14 @@ def read_labels(path: Path, pictures: Path, count: int) -> np.ndarray:
         return np.concatenate([_values(opened, kind, min(steps.step, count - at)) for at in steps])
 
 
-def labels_beside(pictures: Path) -> Path:
+def labels_beside(pictures: Path) -> Path | None:
     """The label file that is named after a picture file, as MNIST's are."""
     name = re.sub(r"(?i)idx3", "idx1", pictures.name.replace("images", "labels"))
     name = name.removesuffix(".gz")
     for candidate in (pictures.with_name(name), pictures.with_name(f"{name}.gz")):
         if candidate.is_file() and name != pictures.name.removesuffix(".gz"):
             return candidate
-    raise RosenblattError(f"{pictures} has no label file beside it. Name one with --labels.")
+    return None
 
 
 @contextmanager

@@ -75,13 +75,21 @@ def _shades(image: "Image") -> tuple[np.ndarray, np.ndarray | None]:
     return levels(image.convert("L")) / 255, None
 
 
+def to_full_strength(levels: np.ndarray, name: str) -> np.ndarray:
+    """Scale each picture from 0 to 1, whether it came as 0 to 255, 0 to 16, or -1 and 1."""
+    levels = levels.astype(np.float32)
+    if not np.isfinite(levels).all():
+        raise RosenblattError(f"{name} has pixels that are NaN or infinite. Use 0 for paper.")
+    levels -= np.minimum(levels.min(axis=(-2, -1), keepdims=True), 0)
+    strongest = levels.max(axis=(-2, -1), keepdims=True)
+    return levels / np.where(strongest > 0, strongest, 1)
+
+
 def from_levels(levels: np.ndarray, name: str) -> Picture:
     """An array in which higher means more ink, unless it is plainly a photo of light paper."""
-    levels = levels.astype(np.float32)
-    levels -= min(levels.min(), 0)
-    is_grey = levels.max() > 2
-    levels /= levels.max() or 1
-    if is_grey and _has_light_ink(levels) is False:
+    is_grey = levels.max() > 1
+    levels = to_full_strength(levels, name)
+    if is_grey and (levels.min() == 1 or _has_light_ink(levels) is False):
         return from_grey(levels, name, light_ink=False)
     return Picture(levels, name)
 

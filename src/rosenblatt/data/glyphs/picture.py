@@ -1,4 +1,4 @@
-"""One picture as it was read, before it is fitted to a grid."""
+"""One picture, with what its file says about it."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,6 @@ class Picture:
     """Rows of float32, from 0 for paper to 1 for full ink."""
     name: str
     label: str | None = None
-    line: int = 1
     ragged: bool = False
     """Typed with no right edge, so that it may be wider than its longest line."""
     light_ink: bool | None = None

@@ -18,6 +18,7 @@ from rosenblatt.data.glyphs.files import File, find_files, recognises
 from rosenblatt.data.glyphs.picture import Picture, Shape
 from rosenblatt.data.options import FeatureOptions, ReadOptions
 from rosenblatt.data.protocol import Batch, Source
+from rosenblatt.data.tables.frames import label_series
 from rosenblatt.errors import RosenblattError, listing
 from rosenblatt.notes import Notes
 
@@ -30,14 +31,16 @@ _PIXELS_AT_ONCE = 2**22
 class GlyphSource(Source):
     kind = "glyphs"
 
-    def __init__(self, name: str, paths: list[Path], options: ReadOptions) -> None:
+    def __init__(self, name: str, paths: Sequence[Path | None], options: ReadOptions) -> None:
+        """`paths` are files and folders; None is standard input."""
         self.name, self.options, self.notes = name, options, Notes()
-        self._files = find_files(paths, options.format, self.notes)
-        self.paths = [file.path for file in self._files]
-        if options.labels:
-            self.paths.append(Path(options.labels))
-        # Standard input and built-in examples are known by their names, not by where they are.
-        self._alone = paths == [file.path for file in self._files] and len(paths) == 1
+        self._files = find_files(paths, options, self.notes)
+        self.paths = [file.input.path for file in self._files if file.input.path]
+        # A built-in example is known by its name, not by where it is installed.
+        self._alone = len(paths) == 1 and self.paths == list(paths)
+        for file in self._files:
+            if file.format == "idx" and (labels := self._label_file(file)):
+                self.paths.append(labels)
 
     @staticmethod
     def from_array(images: Any, y: Any = None, name: str = "the array") -> GlyphSource:
@@ -45,12 +48,13 @@ class GlyphSource(Source):
         return _ArraySource(name, images, y)
 
     def layout(self, options: FeatureOptions) -> GlyphLayout:
-        unused = {"--target": options.target, "--features": options.features}
-        unused |= {"--ignore": options.ignore}
-        for flag in [flag for flag, given in unused.items() if given] + ["--degree"] * (
-            options.degree != 1
-        ):
-            raise RosenblattError(f"{flag} is for tables, and {self.name} holds pictures. Omit it.")
+        self._refuse(
+            target=options.target not in (None, GlyphLayout.target),
+            features=options.features,
+            ignore=options.ignore,
+            degree=options.degree != 1,
+        )
+        self._refuse_splits()
         shape = None if options.grid is None else parse_grid(options.grid)
         sample = self._sample(shape, light_ink=False)
         seen = [picture.light_ink for picture in sample]
@@ -62,11 +66,10 @@ class GlyphSource(Source):
     def batches(
         self, layout: GlyphLayout, *, labelled: bool, keep: Sequence[str] = ()
     ) -> Iterator[Batch]:
-        if keep:
-            raise RosenblattError(f"--keep is for tables, and {self.name} holds pictures. Omit it.")
+        self._refuse(keep=keep)
         encoding, blanks, rows, labels = layout.encoding, list[str](), 0, 0
         pictures = self._pictures(encoding.shape, encoding.light_ink, labelled)
-        placed = (_Row(picture, encoding) for picture in pictures)
+        placed = encoding.place(pictures)
         while lot := list(islice(placed, _PIXELS_AT_ONCE // max(encoding.width, 256))):
             batch = self._batch(lot, rows, labelled)
             rows, labels = rows + len(lot), labels + sum(row.label is not None for row in lot)
@@ -86,8 +89,24 @@ class GlyphSource(Source):
             fate = "left out" if layout.learning else "counted as mistakes"
             self.notes.warn(f"Blank pictures, {fate}: {listing(blanks)}.")
 
-    def _batch(self, lot: list[_Row], before: int, labelled: bool) -> Batch:
-        levels = np.stack([row.levels for row in lot])
+    def _refuse(self, **flags: Any) -> None:
+        for flag, given in flags.items():
+            if given:
+                raise RosenblattError(
+                    f"--{flag} is for tables, and {self.name} holds pictures. Omit it."
+                )
+
+    def _refuse_splits(self) -> None:
+        """Folders named train and test, each with class folders inside, are not two classes."""
+        tops = {file.label for file in self._files if file.label}
+        if {"train", "test"} <= {top.lower().removesuffix("ing") for top in tops} and len(tops) < 4:
+            raise RosenblattError(
+                f"The subfolders of {self.name} ({listing(sorted(tops))}) would be its classes. "
+                "Name the training folder itself."
+            )
+
+    def _batch(self, lot: list[Picture], before: int, labelled: bool) -> Batch:
+        levels = to_levels(np.stack([row.ink for row in lot]))
         return Batch(
             inputs=levels,
             labels=pl.Series([row.label for row in lot], dtype=pl.String) if labelled else None,
@@ -95,13 +114,13 @@ class GlyphSource(Source):
             lines=np.arange(1, len(lot) + 1) + before,
             unit="glyph",
             kept=pl.DataFrame({"glyph": [row.name for row in lot]}),
-            blank=~levels.any(axis=(1, 2)),
+            blank=levels.max(axis=(1, 2)) == 0,
         )
 
     def _sample(self, shape: Shape | None, light_ink: bool) -> list[Picture]:
         """Pictures from all through the files, so that no one class decides the grid."""
         files = self._files[:: -(-len(self._files) // _SAMPLE) or 1]
-        each = 5 * _SAMPLE // max(len(files), 5)
+        each = 5 * _SAMPLE // max(len(files), 1)
         return [
             picture
             for file in files
@@ -117,55 +136,57 @@ class GlyphSource(Source):
     def _read(
         self, file: File, shape: Shape | None, light_ink: bool, labelled: bool
     ) -> Iterator[Picture]:
-        name = self.name if self._alone else str(file.path)
-        if file.format == "idx":
-            yield from self._read_idx(file.path, name, labelled)
-            return
+        name = self.name if self._alone else file.input.name
         pictures: Iterable[Picture]
-        try:
-            if file.format == "image":
-                with file.path.open("rb") as opened:
-                    pictures = [images.read_image(opened, name, light_ink)]
-            else:
-                typed = file.path.read_text("utf-8-sig")
-                pictures = text.read_glyphs(typed, name, shape[0] if shape else None)
-        except OSError as error:
-            raise RosenblattError(f"Cannot read {name}: {error.strerror}.") from error
+        if file.format == "idx":
+            pictures = self._read_idx(file, name, labelled)
+        elif file.format == "image":
+            with file.input.seekable() as opened:
+                pictures = [images.read_image(opened, name, light_ink)]
+        else:
+            # A pipe can be read again only if every reading of it is a sample.
+            blocks = file.input.blocks(self.notes, sampling=not file.input.size)
+            lines = (line for block in blocks for line in block.decode().split("\n")[:-1])
+            pictures = text.read_glyphs(lines, name, shape[0] if shape else None)
         for picture in pictures:
-            yield picture if picture.label else replace(picture, label=file.label)
+            yield picture if picture.label or not file.label else replace(picture, label=file.label)
 
-    def _read_idx(self, path: Path, name: str, labelled: bool) -> Iterator[Picture]:
+    def _read_idx(self, file: File, name: str, labelled: bool) -> Iterator[Picture]:
+        path, label_file = file.input.path, self._label_file(file)
+        if path is None or not file.input.size:
+            raise RosenblattError(f"{name}: IDX cannot be read from a pipe. Name the file itself.")
         labels, done = None, 0
         for pictures, count in idx.read_pictures(path):
             if labelled and labels is None:
-                given = self.options.labels
-                labels = idx.read_labels(Path(given or idx.labels_beside(path)), path, count)
-            for levels in pictures:
+                if label_file is None:
+                    raise RosenblattError(
+                        f"{name} has no label file beside it. Name one with --labels."
+                    )
+                labels = idx.read_labels(label_file, path, count)
+            for ink in images.to_full_strength(pictures, name):
                 label = None if labels is None else str(labels[done])
                 done += 1
-                yield Picture(levels / np.float32(levels.max() or 1), f"{name}:{done}", label)
+                self.fraction_read += 1 / count / len(self._files)
+                yield Picture(ink, f"{name}:{done}", label)
 
-
-class _Row:
-    """A picture once placed, which lets go of the full-sized original."""
-
-    def __init__(self, picture: Picture, encoding: GlyphEncoding) -> None:
-        self.name, self.label = picture.name, picture.label
-        self.levels = to_levels(encoding.place(picture))
+    def _label_file(self, file: File) -> Path | None:
+        if self.options.labels:
+            return Path(self.options.labels).expanduser()
+        return idx.labels_beside(Path(file.input.name))
 
 
 class _ArraySource(GlyphSource):
     def __init__(self, name: str, images: Any, y: Any) -> None:
         super().__init__(name, [], ReadOptions())
         self._images = images
-        self._labels = None if y is None else [None if v is None else str(v) for v in y]
+        self._labels = None if y is None else label_series(y, np.size(y)).to_list()
 
     def _sample(self, shape: Shape | None, light_ink: bool) -> list[Picture]:
-        return list(islice(self._pictures(shape, light_ink, labelled=False), 5 * _SAMPLE))
+        return list(islice(self._pictures(shape, light_ink, labelled=False), 10 * _SAMPLE))
 
     def _pictures(self, shape: Shape | None, light_ink: bool, labelled: bool) -> Iterator[Picture]:
         labels = self._labels
         arrays = as_pictures(self._images, None if labels is None else len(labels), shape)
         for index, levels in enumerate(arrays):
-            picture = images.from_levels(levels, str(index + 1))
+            picture = images.from_levels(levels, f"{self.name}:{index + 1}")
             yield picture if labels is None else replace(picture, label=labels[index])

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 import numpy as np
@@ -25,7 +25,9 @@ Lines = list[tuple[int, str]]
 
 def resembles_glyphs(text: str) -> bool:
     """Whether text is meant as glyphs, though it may have slips in it."""
-    marks = re.sub(r"[\s,;]", "", "".join(line for _, line in _lines(text) if not _label(line)))
+    marks = re.sub(
+        r"[\s,;]", "", "".join(line for _, line in _lines(text.splitlines()) if not _label(line))
+    )
     return len(_STRAY.findall(marks)) <= len(marks) / 3
 
 
@@ -35,7 +37,7 @@ def can_only_be_glyphs(text: str) -> bool:
     >>> can_only_be_glyphs("1111\\n1\\n111"), can_only_be_glyphs("0 0 0\\n0 1 1")
     (True, False)
     """
-    lines = [line.strip() for _, line in _lines(text) if line.strip()]
+    lines = [line.strip() for _, line in _lines(text.splitlines()) if line.strip()]
     if len(lines) < 2 or not resembles_glyphs(text):
         return False
     if any(_label(line) for line in lines):
@@ -46,10 +48,10 @@ def can_only_be_glyphs(text: str) -> bool:
     return "0" not in marks or not marks & set(" .")
 
 
-def read_glyphs(text: str, file: str, height: int | None = None) -> Iterator[Picture]:
-    """Every glyph in the text. `height` is that of the model's grid, if there is one yet."""
+def read_glyphs(lines: Iterable[str], file: str, height: int | None = None) -> Iterator[Picture]:
+    """Every glyph in a file. `height` is that of the model's grid, if there is one yet."""
     label, start, rows = None, 1, Lines()
-    for number, line in _lines(text):
+    for number, line in _lines(lines):
         heading = _label(line)
         if not heading:
             rows.append((number, line))
@@ -65,9 +67,9 @@ def read_glyphs(text: str, file: str, height: int | None = None) -> Iterator[Pic
     yield _glyph(rows, file, file if label is None else f"{file}:{start}", label, start, height)
 
 
-def _lines(text: str) -> Lines:
+def _lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     # NFKC undoes what word processors do to dots and spaces.
-    return list(enumerate(unicodedata.normalize("NFKC", text).splitlines(), 1))
+    return enumerate((unicodedata.normalize("NFKC", line) for line in lines), 1)
 
 
 def _label(line: str) -> re.Match[str] | None:
@@ -107,7 +109,7 @@ def _glyph(
     bits = "".join(line.ljust(width) for line in lines or [""]).translate(_TO_BITS)
     ink = np.frombuffer(bits.encode(), np.uint8).reshape(-1, width).astype(np.float32)
     ragged = not dotted or any(len(line) < width for line in lines)
-    return Picture(ink, name, None if label in NO_LABEL else label, start, ragged)
+    return Picture(ink, name, None if label in NO_LABEL else label, ragged)
 
 
 def _refuse_several(lines: list[str], file: str, start: int, height: int | None) -> None:

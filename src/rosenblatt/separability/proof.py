@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 SECONDS = 30.0
 MAX_VALUES = 20_000_000
 MAX_EXACT_CELLS = 2_000_000
+OUT_OF_TIME = "the time allowed ran out"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,4 +65,4 @@ class Deadline:
 
     def check(self) -> None:
         if not self.left:
-            raise Undecided("the time allowed ran out")
+            raise Undecided(OUT_OF_TIME)

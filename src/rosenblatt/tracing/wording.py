@@ -26,6 +26,15 @@ def spell(value: Number, digits: int = 4) -> str:
     return format(number, "f" if -7 < number.adjusted() < 16 else "e")
 
 
+def for_json(value: Number) -> float | str:
+    """A float, or the number's spelling when it is beyond the range of floats."""
+    try:
+        rounded = float(value)
+    except OverflowError:
+        return spell(value)
+    return rounded if rounded or not value else spell(value)
+
+
 def linear(terms: Iterable[tuple[Number, str]], digits: int = 4) -> str:
     """A sum of coefficients times names. An empty name makes a constant; zero terms are left out.
 

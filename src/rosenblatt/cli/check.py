@@ -1,0 +1,51 @@
+"""`rosenblatt check`."""
+
+import shlex
+from typing import Annotated, Any
+
+import typer
+
+from rosenblatt.cli.options import Data, Json, flags_of
+from rosenblatt.data.options import FeatureOptions, ReadOptions
+from rosenblatt.separability.proof import SECONDS
+
+EXAMPLES = [
+    "check xor",
+    "check xor --degree 2",
+    "check iris --positive setosa",
+    "check sonar.csv --json",
+]
+
+
+def check(
+    data: Data,
+    features: FeatureOptions,
+    reading: ReadOptions,
+    seconds: Annotated[
+        float, typer.Option(metavar="N", help="Say undecided after searching this long.")
+    ] = SECONDS,
+    as_json: Json = False,
+) -> None:
+    """Prove whether a perceptron can get every row right, and look for the usual mistakes.
+
+    Past 1 million rows, 20 million non-zero values or 500 MB, the answer is "undecided".
+    """
+    from dataclasses import replace
+
+    from rosenblatt.data.sources import open_source
+    from rosenblatt.diagnosis import diagnose
+    from rosenblatt.views.check import check_json, show_check
+    from rosenblatt.views.console import err, show_json, show_notes
+
+    def suggest(command: str, *more: str, **changes: Any) -> str:
+        flags = *flags_of(replace(features, **changes)), *flags_of(reading), *more
+        return shlex.join(["rosenblatt", command, data, *flags])
+
+    source = open_source(data, reading)
+    with err.status("Looking for a proof"):
+        found = diagnose(source, features, seconds)
+    show_notes(source.notes)
+    if as_json:
+        show_json(check_json(found, suggest))
+    else:
+        show_check(found, suggest)

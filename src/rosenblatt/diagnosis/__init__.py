@@ -1,0 +1,125 @@
+"""Can a perceptron learn this data, and if not, what would help?"""
+
+from bisect import bisect
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from rosenblatt.data.dataset import Dataset
+from rosenblatt.data.options import FeatureOptions
+from rosenblatt.data.protocol import Source
+from rosenblatt.data.tables.encoding import TableEncoding
+from rosenblatt.diagnosis.pitfalls import Pitfall, find_pitfalls
+from rosenblatt.diagnosis.verdicts import Judge, Split, Verdict
+from rosenblatt.errors import RosenblattError
+from rosenblatt.notes import Notes
+from rosenblatt.separability.points import first_twins
+from rosenblatt.separability.proof import MAX_VALUES, SECONDS, Deadline, Undecided
+
+__all__ = ["Diagnosis", "Pitfall", "Split", "TooLarge", "Verdict", "diagnose"]
+
+MAX_ROWS = 1_000_000
+MAX_BYTES = 500_000_000
+_MOST_PRODUCTS_TO_TRY = 5_000_000
+
+
+@dataclass(frozen=True)
+class TooLarge:
+    """Undecided, and not examined at all."""
+
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    dataset: Dataset
+    features: csr_array
+    codes: np.ndarray
+    """Each row's class, as a position in `dataset.classes.names`."""
+    verdict: Verdict
+    degree_2: bool | None
+    """Whether products of inputs make the data separable; None when not tried, or undecided."""
+    pitfalls: list[Pitfall]
+
+    def places(self, rows: Sequence[int]) -> list[tuple[str, str, int]]:
+        """The file, unit and line of each of these rows."""
+        starts, files, lines = self._origins
+        return [(*files[bisect(starts, row) - 1], int(lines[row])) for row in rows]
+
+    @cached_property
+    def _origins(self) -> tuple[list[int], list[tuple[str, str]], np.ndarray]:
+        files, lines = zip(
+            *(((b.file, b.unit), b.lines) for b in self.dataset.batches), strict=True
+        )
+        return [0, *accumulate(map(len, lines))], list(files), np.concatenate(lines)
+
+
+def diagnose(
+    source: Source, options: FeatureOptions, seconds: float = SECONDS
+) -> Diagnosis | TooLarge:
+    """Examine the features that `train` would learn from, searching for about `seconds` at most."""
+    if not seconds >= 0:
+        raise RosenblattError(f"--seconds must be 0 or more, not {seconds}.")
+    try:
+        dataset = _read(source, options)
+        features, codes = _encode(dataset)
+    except Undecided as limit:
+        return TooLarge(source.name, str(limit))
+    deadline, twins = Deadline(seconds), first_twins(features)
+    verdict = _judge(dataset, features, codes, deadline).verdict(twins)
+    degree_2 = None
+    if verdict.separable is False and options.degree == 1 and (codes == codes[twins]).all():
+        degree_2 = _with_products(dataset, Deadline(deadline.left / 4))
+    pitfalls = find_pitfalls(dataset, features, codes, twins, verdict.separable)
+    return Diagnosis(dataset, features, codes, verdict, degree_2, pitfalls)
+
+
+def _read(source: Source, options: FeatureOptions) -> Dataset:
+    if sum(path.stat().st_size for path in source.paths) > MAX_BYTES:
+        raise Undecided(f"there are more than {MAX_BYTES // 10**6} MB of data")
+    total = 0
+
+    def count(rows: int) -> None:
+        nonlocal total
+        total += rows
+        if total > MAX_ROWS:
+            raise Undecided(f"there are more than {MAX_ROWS:,} rows")
+
+    return Dataset.read(source, options, count)
+
+
+def _encode(dataset: Dataset) -> tuple[csr_array, np.ndarray]:
+    parts, codes, values = [], [], 0
+    for matrix, its_codes in dataset.encoded():
+        parts.append(csr_array(matrix, dtype=float))
+        codes.append(its_codes)
+        values += parts[-1].nnz
+        if values > MAX_VALUES:
+            raise Undecided(f"there are more than {MAX_VALUES:,} non-zero values")
+    return vstack(parts, format="csr"), np.concatenate(codes)
+
+
+def _judge(dataset: Dataset, features: csr_array, codes: np.ndarray, deadline: Deadline) -> Judge:
+    has_products = isinstance(dataset.encoding, TableEncoding) and bool(dataset.encoding.pairs)
+    return Judge(features, codes, dataset.classes.names, deadline, rounded=has_products)
+
+
+def _with_products(dataset: Dataset, deadline: Deadline) -> bool | None:
+    """The verdict that `--degree 2` would get, where that is quick to find."""
+    encoding, positive = dataset.encoding, dataset.classes.positive
+    if not isinstance(encoding, TableEncoding):
+        return None
+    layout = replace(encoding.layout, degree=2)
+    try:
+        wider = Dataset.fit(dataset.name, dataset.batches, layout, positive, Notes())
+        if not 0 < (wider.encoding.width - encoding.width) * wider.rows <= _MOST_PRODUCTS_TO_TRY:
+            return None
+        features, codes = _encode(wider)
+    except (RosenblattError, Undecided):  # too many products, or ones that overflow
+        return None
+    return _judge(wider, features, codes, deadline).verdict(first_twins(features)).separable

@@ -1,0 +1,126 @@
+"""The usual mistakes in data, each told with its remedy."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array
+
+from rosenblatt.data.dataset import Dataset
+from rosenblatt.data.tables.encoding import TableEncoding
+from rosenblatt.errors import listing
+
+_UNEQUAL_SCALES = 100
+_UNEQUAL_CLASSES = 5
+_ENOUGH_ROWS = 20
+"""In fewer rows, as in a truth table, imbalance and a telling column are nothing to remark on."""
+
+
+@dataclass(frozen=True)
+class Pitfall:
+    kind: str
+    """inconsistent_labels, leak, unequal_scales, imbalance or few_rows."""
+    text: str
+
+
+def find_pitfalls(
+    dataset: Dataset, rows: csr_array, codes: np.ndarray, twins: np.ndarray, separable: bool | None
+) -> list[Pitfall]:
+    found = {"inconsistent_labels": _inconsistent_labels(dataset, codes, twins)}
+    if dataset.encoding.kind != "glyphs":
+        columns = rows.tocsc()
+        found["leak"] = _leak(dataset, columns, codes)
+        found["unequal_scales"] = _unequal_scales(dataset, columns)
+    found["imbalance"] = _imbalance(dataset.classes.names, np.bincount(codes))
+    if separable and _ENOUGH_ROWS <= rows.shape[0] <= len(np.unique(rows.indices)):
+        found["few_rows"] = (
+            "There are no more rows than features, so almost any labels would be separable. "
+            "Judge a model on rows that it has not seen: train with --cv 5."
+        )
+    return [Pitfall(kind, text) for kind, text in found.items() if text]
+
+
+def _most_right(groups: np.ndarray, codes: np.ndarray) -> int:
+    """How many rows can be right if all the rows of a group get one answer."""
+    return int(csr_array((np.ones(len(codes), int), (groups, codes))).max(axis=1).sum())
+
+
+def _inconsistent_labels(dataset: Dataset, codes: np.ndarray, twins: np.ndarray) -> str | None:
+    clashing = np.flatnonzero(codes != codes[twins])
+    if not len(clashing):
+        return None
+    involved, row = np.isin(twins, twins[clashing]).sum(), clashing[0]
+    first, second = dataset.place(twins[row]), dataset.place(row).removeprefix(f"{dataset.name}, ")
+    return (
+        f"{involved:,} rows have the same inputs as a row with another label, such as {first} and "
+        f"{second}. No model gets more than {_most_right(twins, codes):,} of the {len(codes):,} "
+        "right. Correct the labels, or add a column that tells such rows apart."
+    )
+
+
+def _leak(dataset: Dataset, columns: csc_array, codes: np.ndarray) -> str | None:
+    counts = np.bincount(codes)
+    outside = len(codes) - counts.max()
+    if len(codes) < max(_ENOUGH_ROWS, 5 * len(counts)) or outside < 5:
+        return None
+    slips = outside // 100
+    telling = {}
+    for name, values in _candidates(dataset, columns, outside - slips):
+        levels, groups = np.unique(values, return_inverse=True)
+        wrong = len(codes) - _most_right(groups, codes)
+        in_ranges = np.count_nonzero(np.diff(codes[np.argsort(groups)])) < len(counts)
+        if wrong <= slips and (in_ranges or len(levels) <= len(codes) / 5):
+            telling[name] = wrong
+    if not telling:
+        return None
+    how_many = "nearly every" if any(telling.values()) else "every"
+    return (
+        f"{'Each of ' * (len(telling) > 1)}{listing(telling)} alone gives {how_many} row's label. "
+        "A column that is only known once the label is known is a leak: leave it out with --ignore."
+    )
+
+
+def _candidates(
+    dataset: Dataset, columns: csc_array, least: int
+) -> Iterator[tuple[str, np.ndarray]]:
+    """The name and values of each column with enough that are not zero to tell classes apart."""
+    encoding = dataset.encoding
+    names = encoding.feature_names()
+    if isinstance(encoding, TableEncoding):
+        names = [feature.columns[0] for feature in encoding.features()][: encoding.starts[-1]]
+        for column, start in zip(encoding.columns, encoding.starts, strict=False):
+            if column.kind == "category":
+                indicators = columns[:, start : start + column.width]
+                yield column.name, indicators @ np.arange(1, column.width + 1)
+    for at in np.flatnonzero(np.diff(columns.indptr)[: len(names)] >= least):
+        yield names[at], columns[:, [at]].toarray().ravel()
+
+
+def _unequal_scales(dataset: Dataset, columns: csc_array) -> str | None:
+    low, high = (each.toarray().ravel() for each in (columns.min(axis=0), columns.max(axis=0)))
+    halves = high / 2 - low / 2
+    if isinstance(dataset.encoding, TableEncoding):
+        halves[dataset.encoding.starts[-1] :] = 0
+    varying = np.flatnonzero(halves)
+    if len(varying) < 2:
+        return None
+    narrow, wide = varying[halves[varying].argmin()], halves.argmax()
+    if halves[wide] / _UNEQUAL_SCALES < halves[narrow]:
+        return None
+    names = dataset.encoding.feature_names()
+    spans = [f"{names[at]!r} runs from {low[at]:g} to {high[at]:g}" for at in (wide, narrow)]
+    return (
+        f"Scales differ widely: {spans[0]}, but {spans[1]}. That slows the plain rule badly. "
+        "train puts features on one scale; trace and --no-standardize do not."
+    )
+
+
+def _imbalance(names: list[str], counts: np.ndarray) -> str | None:
+    common, rare = counts.argmax(), counts.argmin()
+    if counts.sum() < _ENOUGH_ROWS or counts[common] < _UNEQUAL_CLASSES * counts[rare]:
+        return None
+    return (
+        f"The classes are unbalanced: {counts[common]:,} rows of {names[common]!r} against "
+        f"{counts[rare]:,} of {names[rare]!r}. Accuracy hides mistakes on a rare class: look at "
+        "its recall, and try train with --class-weight balanced."
+    )

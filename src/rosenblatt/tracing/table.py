@@ -1,0 +1,110 @@
+"""A small table as a student would copy it out: every column, no gap filled, exact numbers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rosenblatt.data.dataset import Dataset, Survey, read_labelled, spool_and_survey
+from rosenblatt.data.labels import Classes, label_key, merge_spellings
+from rosenblatt.data.options import FeatureOptions
+from rosenblatt.data.protocol import Batch, Layout, Source
+from rosenblatt.data.tables.columns import NumberColumn
+from rosenblatt.data.tables.encoding import TableEncoding
+from rosenblatt.data.tables.layout import TableLayout
+from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.neuron import Number, checks
+
+MAX_ROWS = 10_000
+MAX_CELLS = 250_000
+"""The most inputs in a table, and by default in all the steps of its trace."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    inputs: list[str]
+    target: str
+    labels: list[str]
+    """What targets 0 and 1 stand for."""
+    rows: list[list[Number]]
+    targets: list[int]
+
+    @property
+    def usual_epochs(self) -> int:
+        """As many as take a second or two, up to 1,000."""
+        return min(1000, MAX_CELLS // (len(self.rows) * len(self.inputs)))
+
+
+def read_table(source: Source, options: FeatureOptions) -> Table:
+    layout: Layout = source.layout(options)
+    if isinstance(layout, TableLayout):  # a constant input has a weight like any other
+        layout = replace(layout, insisted=list(layout.kinds))
+    batches, survey = spool_and_survey(_few_rows(source, layout), layout)
+    survey.require_rows(source.name)
+    classes = _two_classes(survey, source, layout.target, options.positive)
+    encoding = layout.fit(survey.summary, source.notes)
+    count = survey.labels.total()
+    if count * encoding.width > MAX_CELLS:
+        raise _too_large(source, f"{count:,} rows × {encoding.width:,} inputs", MAX_CELLS)
+    dataset = Dataset(source.name, batches, encoding, classes, count, source.notes)
+    matrix, targets = dataset.whole()
+    rows = [list(row) for row in checks.rows(matrix, exact=True)]
+    if isinstance(encoding, TableEncoding):
+        _account_for_columns(encoding, rows, dataset)
+        for row in rows:  # in floats, 0.1 × 0.3 is not 0.03
+            row[encoding.starts[-1] :] = [row[left] * row[right] for left, right in encoding.pairs]
+        encoding = replace(encoding, centres={})
+    names = encoding.feature_names()
+    return Table(source.name, names, layout.target, classes.names, rows, targets.tolist())
+
+
+def _few_rows(source: Source, layout: Layout) -> Iterator[Batch]:
+    count = 0
+    for batch in read_labelled(source, layout):
+        count += len(batch)
+        if count > MAX_ROWS:
+            raise _too_large(source, "its number of rows", MAX_ROWS)
+        yield batch
+
+
+def _too_large(source: Source, what: str, limit: int) -> RosenblattError:
+    return RosenblattError(
+        f"{source.name} is too large to trace: {what} is over the limit of {limit:,}. "
+        "Trace a part of it, or use `rosenblatt train`."
+    )
+
+
+def _two_classes(survey: Survey, source: Source, target: str, positive: str | None) -> Classes:
+    names, where = list(merge_spellings(survey.labels)), f"{source.name}, {target!r}"
+    if positive is None and {label_key(name) for name in names} <= {"0", "1"}:
+        return Classes(["0", "1"])
+    if positive is None and len(names) > 2:
+        raise RosenblattError(
+            f"{where} has {len(names):,} labels, and one neuron tells two apart. Choose the one "
+            f"that it should fire for with --positive: {listing(names)}."
+        )
+    return Classes.learn(survey.labels, where, positive, source.notes)
+
+
+def _account_for_columns(
+    encoding: TableEncoding, rows: list[list[Number]], dataset: Dataset
+) -> None:
+    """Refuse gaps, and say where the inputs are not simply the table's columns."""
+    for column, start in zip(encoding.columns, encoding.starts, strict=False):
+        if isinstance(column, NumberColumn) and column.gaps:
+            place = dataset.place(int(np.argmax([row[start + 1] == 1 for row in rows])))
+            raise RosenblattError(
+                f"{place}: column {column.name!r} has no value, and a trace makes none up. "
+                "Fill it in, remove the row, or leave the column out with --ignore."
+            )
+    if spread := [column.name for column in encoding.columns if column.kind != "number"]:
+        dataset.notes.remark(
+            f"Not numbers: {listing(spread)}. Each category or word is an input of its own, 1 "
+            "where it occurs; a date counts days since 1970."
+        )
+    for name, reason in encoding.ignored.items():
+        if "--" not in reason:  # the user's own flags need no report
+            dataset.notes.warn(
+                f"Column {name!r} is not an input: it is {reason}. --features chooses the inputs."
+            )

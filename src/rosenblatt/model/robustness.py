@@ -12,9 +12,10 @@ from rosenblatt.data.protocol import Batch
 from rosenblatt.errors import RosenblattError
 from rosenblatt.model.model import Model
 
-TRIALS = 2000
-"""Few glyphs are each damaged many times over, to make about this many trials."""
+TRIALS = 5000
+"""Few glyphs are each damaged many times over, to make up to this many trials."""
 
+_TRIAL_PIXELS = 2**21
 _STREAM = 1
 """Training draws from the bare seed, so this keeps the two kinds of damage independent."""
 
@@ -41,13 +42,14 @@ def damage_curves(model: Model, batches: Iterable[Batch], seed: int = 0) -> list
     if not rows:
         raise RosenblattError("--damage needs pictures with labels. Check the data.")
     steps = _steps(encoding)
+    repeats = max(1, min(TRIALS, _TRIAL_PIXELS // encoding.width) // rows)
     rng = np.random.default_rng([seed, _STREAM])
     # The last place counts labels that the model never learnt.
     tried = np.zeros(len(model.classes.names) + 1)
     right = np.zeros((len(steps), len(tried)))
     for batch in batches:
         assert batch.labels is not None
-        again = np.tile(np.arange(len(batch)), max(1, TRIALS // rows))
+        again = np.tile(np.arange(len(batch)), repeats)
         glyphs, truth = ink_of(batch)[again], model.classes.codes(batch.labels)[again]
         np.add.at(tried, truth, 1)
         for counts, (_, spoil, amount) in zip(right, steps, strict=True):

@@ -19,11 +19,11 @@ _SHADES = "·░▒▓█"
 _FOR, _AGAINST = ("+", "++", "##"), ("-", "--", "==")
 _KEY = "For: + weakly, ++ more, ## strongly. Against: - weakly, -- more, == strongly."
 _NUMBERS_UP_TO = 10
-_BAR = 20
+_BAR = 16
 _DAMAGE = {
-    "noise": "{:.0%} of pixels flipped",
-    "missing strokes": "{:.0%} of ink erased",
-    "shift": "by {}",
+    "noise": "{:.0%} of pixels",
+    "missing strokes": "{:.0%} of ink",
+    "shift": "{} px",
 }
 
 

@@ -121,9 +121,15 @@ class GlyphEncoding(Encoding):
         rng = np.random.default_rng(seed)
         each = max(1, min(_COPIES, _COPIED_PIXELS // self.width) // len(glyphs))
         originals = np.tile(np.arange(len(glyphs)), each)
+        forms = np.stack([glyphs, glyphs])
+        if self.aligned:
+            # A glyph that is narrower than the grid comes back wider from an enlarged picture.
+            forms[1] = fitting.fit_edges(glyphs, self.shape, self.stretch)
         copies = np.concatenate(
             [
-                damage.training_copies(glyphs[part], self.aligned, rng)
+                damage.training_copies(
+                    forms[rng.binomial(1, 0.25, len(part)), part], self.aligned, rng
+                )
                 for part in np.array_split(originals, -(-len(originals) * self.width // 2**18))
             ]
         )

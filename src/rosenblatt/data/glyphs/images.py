@@ -5,6 +5,8 @@ from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
+from rosenblatt.data.glyphs.fitting import span
+from rosenblatt.data.glyphs.paper import from_grey, has_light_ink
 from rosenblatt.data.glyphs.picture import Picture
 from rosenblatt.errors import RosenblattError
 
@@ -14,11 +16,7 @@ if TYPE_CHECKING:
 FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP")
 MAX_PIXELS = 64_000_000
 
-_WORKING_SIDE = 512
-_SCAN_SIDE = 40
-"""A smaller picture has too little paper to show shading or grain."""
-_LEAST_CONTRAST = 0.06
-_GRAIN_DEVIATIONS = 4
+_WORKING_SIDE = 1024
 
 
 def read_image(opened: IO[bytes], name: str, light_ink: bool) -> Picture:
@@ -43,19 +41,19 @@ def read_image(opened: IO[bytes], name: str, light_ink: bool) -> Picture:
         ) from error
     if opacity is None:
         return from_grey(grey, name, light_ink)
-    solid = grey[opacity >= opacity.max() / 2]
-    darkest, lightest = np.quantile(solid, [0.02, 0.98])
-    if lightest - darkest < 0.4:
-        # One shade on nothing: whatever is opaque is ink, be it black or white.
-        return Picture(opacity / max(opacity.max(), _LEAST_CONTRAST), name)
-    return from_grey(grey * opacity + np.median(solid) * (1 - opacity), name, light_ink)
+    solid = opacity > opacity.max() / 2
+    is_card = solid.any() and solid.mean() > 0.75 * span(solid[None]).prod()
+    if is_card and np.ptp(grey[solid]) > 0.3:
+        return from_grey(np.where(solid, grey, np.median(grey[solid])), name, light_ink)
+    # Whatever is opaque is ink, be it black or white.
+    return Picture(to_full_strength(opacity, name), name)
 
 
 def _shades(image: "Image") -> tuple[np.ndarray, np.ndarray | None]:
     """Upright lightness, and opacity if any part is transparent, each from 0 to 1."""
     from PIL import ImageOps
 
-    image.draft("L", (_WORKING_SIDE, _WORKING_SIDE))
+    image.draft(None, (_WORKING_SIDE, _WORKING_SIDE))
     ImageOps.exif_transpose(image, in_place=True)
     factor = -(-max(image.size) // _WORKING_SIDE)
 
@@ -72,7 +70,12 @@ def _shades(image: "Image") -> tuple[np.ndarray, np.ndarray | None]:
         if opacity.min() < 0.5:
             shade = levels(image.convert("LA").convert("La").getchannel(0)) / 255
             return np.minimum(shade / np.maximum(opacity, 1e-6), 1), opacity
-    return levels(image.convert("L")) / 255, None
+    grey = levels(image.convert("L")) / 255
+    if image.mode not in ("1", "L"):
+        # Red on green is nearly one shade of grey, but plain in a single colour.
+        colour = max((levels(band) / 255 for band in image.convert("RGB").split()), key=np.std)
+        grey = colour if colour.std() > 3 * grey.std() else grey
+    return grey, None
 
 
 def to_full_strength(levels: np.ndarray, name: str) -> np.ndarray:
@@ -89,56 +92,6 @@ def from_levels(levels: np.ndarray, name: str) -> Picture:
     """An array in which higher means more ink, unless it is plainly a photo of light paper."""
     is_grey = levels.max() > 1
     levels = to_full_strength(levels, name)
-    if is_grey and (levels.min() == 1 or _has_light_ink(levels) is False):
+    if is_grey and (levels.min() == 1 or has_light_ink(levels) is False):
         return from_grey(levels, name, light_ink=False)
     return Picture(levels, name)
-
-
-def from_grey(grey: np.ndarray, name: str, light_ink: bool) -> Picture:
-    """Take away the paper, with its shading and grain, and bring the ink to full strength."""
-    is_scan = min(grey.shape) >= _SCAN_SIDE
-    if is_scan:
-        grey = grey - _shading(grey)
-    seen = _has_light_ink(grey)
-    ink = grey if (light_ink if seen is None else seen) else -grey
-    ink = ink - ink.min()
-    if seen is not None:
-        border = _border(ink)
-        paper = np.median(border)
-        grain = 1.48 * np.median(np.abs(border - paper))
-        ink = np.maximum(ink - paper - _GRAIN_DEVIATIONS * grain, 0)
-    if ink.max() < _LEAST_CONTRAST:
-        return Picture(np.zeros_like(ink), name)
-    # Faint pencil is as much ink as the black speck beside it.
-    full = np.median(ink[ink >= ink.max() / 4]) if is_scan else ink.max()
-    return Picture(np.minimum(ink / full, 1).astype(np.float32), name, light_ink=seen)
-
-
-def _border(picture: np.ndarray) -> np.ndarray:
-    return np.concatenate([picture[0], picture[-1], picture[1:-1, 0], picture[1:-1, -1]])
-
-
-def _has_light_ink(grey: np.ndarray) -> bool | None:
-    """Paper is the shade all round the edge, or most of the edge and most of the picture."""
-    if min(grey.shape) < 6:
-        return None
-    light = grey > (grey.min() + grey.max()) / 2
-    edge, whole = _border(light).mean(), light.mean()
-    for light_ink, paper_edge, paper in ((True, 1 - edge, 1 - whole), (False, edge, whole)):
-        if paper_edge > 0.96 or (paper_edge > 0.5 and paper > 0.72):
-            return light_ink
-    return None
-
-
-def _shading(grey: np.ndarray) -> np.ndarray:
-    """Uneven light, as a smooth surface through the shade that covers most of the picture."""
-    down, across = np.meshgrid(*(np.linspace(-1, 1, side) for side in grey.shape), indexing="ij")
-    terms = np.stack([np.ones_like(down), down, across, down**2, across**2, down * across], -1)
-    step = max(1, min(grey.shape) // _SCAN_SIDE)
-    known, shades = terms[::step, ::step].reshape(-1, 6), grey[::step, ::step].ravel()
-    misses = np.abs(shades - np.median(shades))
-    for _ in range(6):
-        near = misses <= np.median(misses)
-        surface = np.linalg.lstsq(known[near], shades[near])[0]
-        misses = np.abs(shades - known @ surface)
-    return (terms @ surface).astype(np.float32)

@@ -57,14 +57,14 @@ def read_glyphs(lines: Iterable[str], file: str, height: int | None = None) -> I
             rows.append((number, line))
             continue
         if label is not None:
-            yield _glyph(rows, file, f"{file}:{start}", label, start, height)
+            yield _glyph(rows, file, label, start, height)
         elif drawn := _trimmed(rows):
             raise RosenblattError(
                 f"{file}, line {drawn[0][0]}: this comes before the first [label] line. "
                 "Remove it, or put a [label] line above it; [?] means no label."
             )
         label, start, rows = heading[1].strip(), number, []
-    yield _glyph(rows, file, file if label is None else f"{file}:{start}", label, start, height)
+    yield _glyph(rows, file, label, start, height)
 
 
 def _lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -81,9 +81,7 @@ def _trimmed(rows: Lines) -> Lines:
     return rows[drawn[0] : drawn[-1] + 1] if drawn else []
 
 
-def _glyph(
-    rows: Lines, file: str, name: str, label: str | None, start: int, height: int | None
-) -> Picture:
+def _glyph(rows: Lines, file: str, label: str | None, start: int, height: int | None) -> Picture:
     rows = _trimmed(rows)
     lines = [line.rstrip() for _, line in rows]
     width = max(map(len, lines), default=1)
@@ -109,7 +107,11 @@ def _glyph(
     bits = "".join(line.ljust(width) for line in lines or [""]).translate(_TO_BITS)
     ink = np.frombuffer(bits.encode(), np.uint8).reshape(-1, width).astype(np.float32)
     ragged = not dotted or any(len(line) < width for line in lines)
-    return Picture(ink, name, None if label in NO_LABEL else label, ragged)
+    if label is None:
+        return Picture(ink, file, None, ragged)
+    if label in NO_LABEL:
+        return Picture(ink, f"{file}:{start}", None, ragged)
+    return Picture(ink, f"{file}:{start} [{label}]", label, ragged)
 
 
 def _refuse_several(lines: list[str], file: str, start: int, height: int | None) -> None:

@@ -24,7 +24,7 @@ __all__ = ["Diagnosis", "Pitfall", "Split", "TooLarge", "Verdict", "diagnose"]
 
 MAX_ROWS = 1_000_000
 MAX_BYTES = 500_000_000
-_MOST_PRODUCTS_TO_TRY = 5_000_000
+_MOST_PRODUCTS_TO_TRY = 2_000_000
 
 
 @dataclass(frozen=True)

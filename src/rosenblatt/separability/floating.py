@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import linprog, nnls
+from scipy.optimize import linprog, minimize, nnls
 
 from rosenblatt.separability.points import Plane, Points, fraction
 from rosenblatt.separability.proof import MAX_EXACT_CELLS, Deadline
@@ -14,6 +14,8 @@ from rosenblatt.separability.proof import MAX_EXACT_CELLS, Deadline
 _TOLERANCE = 1e-9
 _FLAT = 1e-6
 _LONGEST_ROW = 100
+_SLOPE = 0.01
+_DESCENTS = 400
 
 
 class Suggestion(NamedTuple):
@@ -122,6 +124,25 @@ def widest_plane(points: Points, rows: np.ndarray) -> Plane | None:
         mix, _ = nnls(np.r_[signed.T, [np.ones(len(rows))]], np.r_[np.zeros(signed.shape[1]), 1])
     except RuntimeError:
         return None
-    normal = mix @ signed
-    normal /= abs(normal[:-1]).max()
+    return _plane(mix @ signed)
+
+
+def wide_plane(points: Points, deadline: Deadline) -> Plane | None:
+    """Nearly the same for rows too many to hold dense, by descent on a steep squared hinge."""
+    signed = sparse.hstack([points.floats, np.ones((len(points.signs), 1))], format="csr")
+    signed = sparse.diags_array(points.signs / abs(signed.data).max()) @ signed
+
+    def cost(normal: np.ndarray) -> tuple[float, np.ndarray]:
+        deadline.check()
+        short = np.maximum(1 - signed @ normal, 0)
+        total = (short**2).sum() + _SLOPE * (normal**2).sum()
+        return total, 2 * (_SLOPE * normal - short @ signed)
+
+    # TNC makes no BLAS calls, whose threads take ten times as long over sums this small.
+    start, limit = np.zeros(signed.shape[1]), {"maxfun": _DESCENTS}
+    return _plane(minimize(cost, start, jac=True, method="TNC", options=limit).x)
+
+
+def _plane(normal: np.ndarray) -> Plane | None:
+    normal = normal / abs(normal[:-1]).max()
     return Plane(normal[:-1], normal[-1]) if np.isfinite(normal).all() else None

@@ -120,9 +120,10 @@ def _widened(points: Points, plane: Plane, deadline: Deadline) -> Plane:
         sums = points.estimate(latest)
         nearest = np.argsort(sums)[: 4 * width + 50]
         rows = np.union1d(rows, nearest[sums[nearest] < sums[rows].min(initial=np.inf)])
-        if not len(rows) or len(rows) * width > _MOST_CELLS_TO_WIDEN or not deadline.left:
+        if len(rows) * width > _MOST_CELLS_TO_WIDEN:
+            latest = floating.wide_plane(points, deadline) or latest
             break
-        if (wider := floating.widest_plane(points, rows)) is None:
+        if not (len(rows) and deadline.left and (wider := floating.widest_plane(points, rows))):
             break
         latest, sums = wider, points.estimate(wider)
         if sums.min() >= sums[rows].min():

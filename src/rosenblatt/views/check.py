@@ -128,7 +128,7 @@ def _show_plane(found: Diagnosis, split: Split) -> None:
     )
     if bound > _THIN:
         say(
-            "The gap is thin beside the size of the rows, so the plain rule may need very many "
+            "That margin is thin beside the size of the rows, so the plain rule may need very many "
             "epochs. A run that stops with mistakes left has only stopped early."
         )
 

@@ -161,7 +161,7 @@ def _show_mix(found: Diagnosis, split: Split) -> None:
 
 def _tabulate(found: Diagnosis, proof: Proof, labels: list[str]) -> None:
     names = found.dataset.encoding.feature_names()
-    fits = len(names) <= 6 and sum(max(len(name), 6) + 3 for name in names) + 36 <= out.width
+    fits = len(names) <= 6 and sum(max(len(name), 4) + 3 for name in names) + 30 <= out.width
     grid = table(left=["where", "class"], right=[*(names if fits else []), "share"])
     for row, label, share in zip(proof.rows, labels, proof.fractions, strict=True):
         values = found.features[[row]].toarray()[0] if fits else []

@@ -94,7 +94,7 @@ def _shading(grey: np.ndarray) -> np.ndarray:
     misses = np.abs(shades - np.median(shades))
     for _ in range(6):
         near = misses <= np.median(misses) + 1e-4
-        surface = np.linalg.lstsq(terms[near], shades[near])[0]
+        surface = np.linalg.lstsq(terms[near].T @ terms[near], shades[near] @ terms[near])[0]
         misses = np.abs(shades - terms @ surface)
     return (down @ surface.reshape(3, 3) @ across.T).astype(np.float32)
 

@@ -41,11 +41,11 @@ def can_only_be_glyphs(text: str) -> bool:
     if len(lines) < 2 or not resembles_glyphs(text):
         return False
     if any(_label(line) for line in lines):
-        return True
+        return not all(map(_label, lines))
     marks = set("".join(lines))
-    if marks & set(",;:\t23456789"):
-        return False
-    return "0" not in marks or not marks & set(" .")
+    if marks & set("0123456789"):
+        return marks <= set("01") or marks <= set("1 .")
+    return not marks & set(",;\t")
 
 
 def read_glyphs(lines: Iterable[str], file: str, height: int | None = None) -> Iterator[Picture]:

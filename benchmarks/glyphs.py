@@ -1,0 +1,87 @@
+"""The figures in docs/letters.md. Run `python -m benchmarks.glyphs`.
+
+Needs Debian's fonts-dejavu, fonts-liberation, fonts-freefont-ttf and dataset-fashion-mnist.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+from string import ascii_uppercase
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+import rosenblatt
+from rosenblatt.data.glyphs.examples import alphabet
+
+SEEDS = range(3)
+FAMILIES = {
+    "DejaVu": ["DejaVuSans", "DejaVuSerif", "DejaVuSansMono"],
+    "Liberation": ["LiberationSans-Regular", "LiberationSerif-Regular", "LiberationMono-Regular"],
+    "FreeFont": ["FreeSans", "FreeSerif", "FreeMono"],
+}
+
+
+def render(typefaces, folder, rng):
+    """Each capital once in each typeface, at a random size and place, a subfolder a letter."""
+    for typeface in typefaces:
+        for letter in ascii_uppercase:
+            font = ImageFont.truetype(f"{typeface}.ttf", rng.integers(28, 56))
+            page = Image.new("L", (80, 80), "white")
+            ImageDraw.Draw(page).text(tuple(rng.integers(32, 48, 2)), letter, "black", font, "mm")
+            (folder / letter).mkdir(parents=True, exist_ok=True)
+            page.save(folder / letter / f"{typeface}.png")
+    return folder
+
+
+def show(task, accuracies):
+    print(f"{task:<66}{np.mean(accuracies):7.1%}{min(accuracies):8.1%}", flush=True)
+
+
+def flipped_letters():
+    letters, names = alphabet()
+    flipped = np.abs(letters[:, None] - np.eye(20).reshape(20, 5, 4)).reshape(-1, 5, 4)
+    for augment in (True, False):
+        models = [rosenblatt.train("letters", augment=augment, random_state=s) for s in SEEDS]
+        show(
+            "letters, any one pixel flipped" + ", --no-augment" * (not augment),
+            [model.evaluate(flipped, np.repeat(names, 20)).accuracy for model in models],
+        )
+
+
+def unseen_typefaces(scratch):
+    rng = np.random.default_rng(0)
+    folders = {
+        typeface: render([typeface], scratch / typeface, rng)
+        for typefaces in FAMILIES.values()
+        for typeface in typefaces
+    }
+    for family, seen in FAMILIES.items():
+        training = render(seen, scratch / family, rng)
+        models = [rosenblatt.train(training, random_state=seed) for seed in SEEDS]
+        unseen = [folder for typeface, folder in folders.items() if typeface not in seen]
+        show(
+            f"capitals in 3 {family} typefaces, tested on each of the other 6",
+            [model.evaluate(folder).accuracy for model in models for folder in unseen],
+        )
+
+
+def fashion(folder):
+    training, test = (folder / f"{part}-images-idx3-ubyte.gz" for part in ("train", "t10k"))
+    models = (rosenblatt.train(training, random_state=seed) for seed in SEEDS)
+    show("Fashion-MNIST, its test file", [model.evaluate(test).accuracy for model in models])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fashion", type=Path, default="/usr/share/datasets/fashion-mnist")
+    options = parser.parse_args()
+    print(f"{f'Accuracy over {len(SEEDS)} seeds':<66}{'mean':>7}{'lowest':>8}")
+    flipped_letters()
+    with tempfile.TemporaryDirectory() as scratch:
+        unseen_typefaces(Path(scratch))
+    fashion(options.fashion)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,52 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+from glyphs.drawing import LETTERS
+
+from rosenblatt.data.options import ReadOptions
+from rosenblatt.views import glyphs as views
+
+
+def predictions_shown(model, data, capsys):
+    for batch, answers in model.answer_batches(model.open(data, ReadOptions())):
+        views.show_predictions(model, batch, answers)
+    return capsys.readouterr().out
+
+
+def test_a_glyph_is_drawn_beside_its_verdict(f_detector, capsys):
+    shown = predictions_shown(f_detector, LETTERS["F"], capsys)
+    drawn = [[cell == "█" for cell in line[:8:2]] for line in shown.splitlines()[:5]]
+    assert np.array_equal(drawn, LETTERS["F"])
+    (score,) = f_detector.decision_function(LETTERS["F"])
+    assert f"score {score:+.2f}, above the threshold of 0" in shown and "%" not in shown
+
+
+def test_many_classes_show_the_runner_up_and_a_blank_has_no_score(reader, capsys):
+    assert re.search("runner-up [EP]", predictions_shown(reader, LETTERS["F"], capsys))
+    blank = predictions_shown(reader, np.zeros((5, 4)), capsys)
+    assert "Blank" in blank and "score" not in blank
+
+
+def test_weights_can_be_read_without_colour(f_detector, capsys):
+    weights = np.zeros((1, 20))
+    weights[0, :8] = [1, 0.4, 0.2, 0, -1, -0.4, -0.2, 0]
+    views.show_weight_maps(replace(f_detector, weights=weights))
+    shown = capsys.readouterr().out
+    assert re.search(r"## ?\+\+ +\+ +· +\+1.00 \+0.40 \+0.20", shown)
+    assert re.search(r"== ?-- +- +· +-1.00 -0.40 -0.20", shown)
+
+
+def test_contributions_add_up_to_the_score(reader, f_detector, capsys):
+    for model in (reader, f_detector):
+        row = LETTERS["P"].reshape(1, 20)
+        answers = model.decide(row)
+        views.show_contributions(model, row[0], answers.guess[0], answers.runner_up[0])
+        assert f"{abs(answers.score[0]):+.2f} in all" in capsys.readouterr().out
+
+
+def test_evaluate_reports_damage(cli, reader):
+    reader.save("m")
+    points = cli("evaluate", "m", "letters", "--damage", "--json").json["damage"]
+    shown = cli("evaluate", "m", "letters", "--damage").stdout
+    assert re.search(rf"10% of pixels +{points[2]['accuracy']:.1%}", shown)

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint wheel-trial bench
+
+demo: .venv/.product
+	mkdir -p build
+	$(BIN)/rosenblatt train iris --cv 5 -o build/iris.model
+	$(BIN)/rosenblatt predict build/iris.model iris | sed -n '1,3p;52,53p;102,103p'
+	$(BIN)/rosenblatt evaluate build/iris.model iris
+
+test: .venv/.dev
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel-trial: .venv/.product
+	PYTHON=$(PYTHON) .ci/wheel-trial
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks $(ONLY)
+
+.venv/.pip:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	touch $@
+
+.venv/.product: pyproject.toml | .venv/.pip
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.dev .venv/.bench: .venv/.%: pyproject.toml | .venv/.pip
+	$(BIN)/python -m pip install --quiet --editable ".[all]" --group $*
+	touch $@

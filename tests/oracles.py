@@ -1,0 +1,40 @@
+"""Slow, plain learners and data makers that the tests compare the product with."""
+
+import numpy as np
+
+
+def naive_perceptron(X, y, *, epochs, margin=0.0, rate=1.0, weight=None, averaged=False):
+    """The rule as books give it, with every weight vector added up for the average."""
+    classes = sorted(set(y))
+    X = np.column_stack([X, np.ones(len(X))])
+    w = np.zeros((len(classes) if len(classes) > 2 else 1, X.shape[1]))
+    held, updates = [], []
+    for _ in range(epochs):
+        updates.append(0)
+        for row, (x, label) in enumerate(zip(X, y, strict=True)):
+            truth, step = classes.index(label), rate * (1 if weight is None else weight[row])
+            scores, before = w @ x, w.copy()
+            if len(w) == 1:
+                sign = 1 if truth else -1
+                if sign * scores[0] <= margin:
+                    w[0] += sign * step * x
+            else:
+                rival = max((c for c in range(len(w)) if c != truth), key=lambda c: scores[c])
+                if scores[truth] - scores[rival] <= margin:
+                    w[truth] += step * x
+                    w[rival] -= step * x
+            updates[-1] += not np.array_equal(w, before)
+            held.append(w.copy())
+        if not updates[-1]:
+            break
+    w = np.mean(held, axis=0) if averaged else w
+    return w[:, :-1], w[:, -1], updates
+
+
+def noisy_rule(rows, columns, classes=2, noise=0.05, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((rows, columns))
+    y = (X @ rng.standard_normal((columns, classes))).argmax(axis=1)
+    redrawn = rng.random(rows) < noise
+    y[redrawn] = rng.integers(classes, size=redrawn.sum())
+    return X, y

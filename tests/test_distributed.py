@@ -1,0 +1,101 @@
+"""Training on a real cluster of processes, on loopback."""
+
+import os
+import signal
+import socket
+
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from oracles import noisy_rule
+
+from rosenblatt import RosenblattError, load, train
+from rosenblatt.distributed import connection, mixing
+
+X, Y = noisy_rule(60_000, 12, classes=3)
+TABLE = pd.DataFrame(X).add_prefix("x").assign(label=Y)
+ROWS, HELD_OUT = TABLE[:40_000], TABLE[40_000:]
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def accuracy_alone():
+    return train(ROWS).evaluate(HELD_OUT).accuracy
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("classes")
+    for label, part in ROWS.groupby("label"):
+        part.to_csv(folder / f"{label}.csv", index=False)
+    return folder / "*.csv"
+
+
+def test_unequal_and_empty_partitions_of_a_frame(client, accuracy_alone):
+    parts = [ROWS[:0], ROWS[:30], ROWS[30:2000], ROWS[2000:]]
+    model = train(dd.from_map(lambda index: parts[index], range(4), meta=ROWS[:0]))
+    assert model.report.rows == 40_000
+    assert model.evaluate(HELD_OUT).accuracy >= accuracy_alone - 0.005
+
+
+def test_arrays_sorted_by_class(client, accuracy_alone):
+    order = np.argsort(Y[:40_000])
+    model = train(da.from_array(X[order], (7000, 5)), da.from_array(Y[order], 9000))
+    assert model.evaluate(X[40_000:], Y[40_000:]).accuracy >= accuracy_alone - 0.005
+
+
+def test_the_model_does_not_depend_on_the_workers(cli, client, files, accuracy_alone):
+    cli("train", files, "--scheduler", client.scheduler.address, "-o", "two")
+    cli("train", files, "--workers", 1, "-o", "one")
+    assert load("one").to_bytes() == load("two").to_bytes()
+    assert load("one").evaluate(HELD_OUT).accuracy >= accuracy_alone - 0.005
+
+
+def test_one_partition_gives_one_machines_model(client):
+    here, there = train("iris"), train("iris", scheduler=client)
+    assert here.report.history == there.report.history
+    np.testing.assert_allclose(there.weights, here.weights)
+
+
+def test_a_killed_worker_changes_nothing(client, files, monkeypatch):
+    undisturbed, learn, killed = train(files, scheduler=client), mixing.Partitions.learn, []
+
+    def learn_after_a_death(self, state, rule, passes, look=None):
+        if passes.done == 2:
+            holder = client.who_has(self.blocks[:1])[self.blocks[0].key][0]
+            killed.append(client.run(os.getpid, workers=[holder])[holder])
+            os.kill(killed[0], signal.SIGKILL)
+        return learn(self, state, rule, passes, look)
+
+    monkeypatch.setattr(mixing.Partitions, "learn", learn_after_a_death)
+    assert train(files, scheduler=client).to_bytes() == undisturbed.to_bytes()
+    assert len(killed) == 1
+
+
+def test_a_workers_complaint_reaches_the_user(client, tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n1,a\n2,b\n")
+    (tmp_path / "b.csv").write_text("x,y\n1,a\n2,b,3\n")
+    with pytest.raises(RosenblattError, match=r"b\.csv, line 3"):
+        train(tmp_path / "*.csv", scheduler=client)
+
+
+def test_an_unreachable_scheduler_is_explained(cli, monkeypatch):
+    monkeypatch.setattr(connection, "SECONDS_TO_CONNECT", 0.5)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        assert "--workers" in cli("train", "iris", "--scheduler", address, status=2).stderr
+
+
+def test_a_missing_extra_is_explained(cli, monkeypatch):
+    monkeypatch.setattr(connection, "find_spec", lambda _: None)
+    assert ".[dask]" in cli("train", "iris", "--workers", 2, status=2).stderr

@@ -1,0 +1,154 @@
+"""Data larger than memory, checkpoints, and going on from a saved model."""
+
+import errno
+import pickle
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import polars as pl
+import pytest
+from oracles import noisy_rule
+from scipy import sparse
+
+from rosenblatt import RosenblattError, load, train
+from rosenblatt.data import packing, spool
+from rosenblatt.engine.blocks import Block
+from rosenblatt.engine.settings import Settings
+from rosenblatt.workflow import checkpoint
+
+
+@pytest.fixture
+def little_memory(monkeypatch):
+    monkeypatch.setattr(packing, "BLOCK_BYTES", 100_000)
+    monkeypatch.setattr(spool, "MEMORY_BYTES", 50_000)
+
+
+def table(X, y):
+    return pl.DataFrame(X).with_columns(label=y)
+
+
+@pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("shuffle", [True, False])
+@pytest.mark.parametrize("block_bytes", [2_000, 30_000])
+def test_packing_keeps_every_row_with_its_label(monkeypatch, storage, shuffle, block_bytes):
+    monkeypatch.setattr(packing, "BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(spool, "MEMORY_BYTES", 5_000)
+    monkeypatch.setattr(packing, "_PILES", 8)
+    batches = np.array_split(np.arange(6000), 90)
+    blocks = (Block(storage(rows[:, None] + 0.5), rows) for rows in batches)
+    packed = list(packing.pack(blocks, Settings(shuffle=shuffle)).store)
+    whole = packing.join(packed)
+    assert (whole.matrix @ [1] == whole.labels + 0.5).all()
+    assert (sorted(whole.labels) if shuffle else list(whole.labels)) == list(range(6000))
+    assert max(map(packing.size, packed)) < 2 * block_bytes
+
+
+def test_a_file_for_each_class_streams_as_well_as_shuffled_rows_in_memory(request, tmp_path):
+    X, y = noisy_rule(40_000, 10, classes=3)
+    rows, held_out = table(X, y)[:30_000], table(X, y)[30_000:]
+    in_memory = train(rows, test=held_out).report
+    request.getfixturevalue("little_memory")
+    for (label,), part in rows.group_by("label"):
+        part.write_csv(tmp_path / f"{label}.csv")
+    streamed = train(str(tmp_path / "*.csv"), test=held_out).report
+    assert streamed.rows == 30_000
+    assert streamed.test_accuracy == pytest.approx(in_memory.test_accuracy, abs=0.005)
+
+
+def test_blocks_in_order_give_the_model_of_one_block(request):
+    rows = table(*noisy_rule(5_000, 10))
+    whole = train(rows, shuffle=False, max_iter=3)
+    request.getfixturevalue("little_memory")
+    np.testing.assert_allclose(train(rows, shuffle=False, max_iter=3).weights, whole.weights)
+
+
+def test_a_full_scratch_disk_is_explained(little_memory, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(pickle, "dump", full)
+    with pytest.raises(RosenblattError, match=r"No space left.*TMPDIR"):
+        train(table(*noisy_rule(5_000, 10)))
+
+
+@pytest.fixture
+def interrupted(little_memory, monkeypatch, tmp_path):
+    """Train until the checkpoint of epoch 3 is saved, then press Ctrl-C."""
+
+    def run(rows, **options):
+        save = checkpoint.Checkpoint.save_if_due
+
+        def save_and_stop(self, trainer):
+            self._due = 0
+            save(self, trainer)
+            if trainer.history.epochs >= 3:
+                raise KeyboardInterrupt
+
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(checkpoint.Checkpoint, "save_if_due", save_and_stop)
+            train(rows, checkpoint=tmp_path / "c", **options)
+        return {"checkpoint": tmp_path / "c", "resume": True, **options}
+
+    return run
+
+
+@pytest.mark.parametrize("variant", ["averaged", "pocket"])
+@pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])
+def test_resuming_ends_in_the_same_model(interrupted, tmp_path, variant, storage):
+    X, y = noisy_rule(4_000, 10, classes=5)
+    resumed = train(storage(X), **interrupted(storage(X), y=y, variant=variant))
+    straight = train(storage(X), y, variant=variant)
+    assert "Resumed" in resumed.report.notes[-1] and not list(tmp_path.iterdir())
+    assert (resumed.weights == straight.weights).all() and (resumed.bias == straight.bias).all()
+    assert resumed.report.history == straight.report.history
+
+
+def test_resuming_refuses_other_data_or_options(interrupted):
+    X, y = noisy_rule(4_000, 10)
+    options = interrupted(table(X, y))
+    with pytest.raises(RosenblattError, match="other options"):
+        train(table(X, y), eta0=2, **options)
+    X[1234, 5] += 1e-9
+    with pytest.raises(RosenblattError, match="other data"):
+        train(table(X, y), **options)
+    assert options["checkpoint"].exists()
+
+
+def test_resuming_after_a_kill(process, tmp_path):
+    table(*noisy_rule(3_000, 20)).write_csv(tmp_path / "d.csv")
+    command = ["train", "d.csv", "--patience", "none", "--epochs", "20000", "--json", "-o"]
+    eager = "from rosenblatt.workflow import checkpoint as c; c.SECONDS_BETWEEN = 0\n"
+    eager += "from rosenblatt.cli.app import main; main()"
+    with subprocess.Popen([sys.executable, "-c", eager, *command, "a"], cwd=tmp_path) as run:
+        while run.poll() is None and not (tmp_path / "a.checkpoint").exists():
+            time.sleep(0.005)
+        run.kill()
+    assert run.returncode == -signal.SIGKILL
+    assert "Resumed" in process(*command, "a", "--resume").stderr
+    process(*command, "b")
+    assert (load(tmp_path / "a").weights == load(tmp_path / "b").weights).all()
+
+
+def test_a_saved_model_learns_a_new_class(cli):
+    X, y = noisy_rule(3_000, 4, classes=3, noise=0)
+    rows = table(X, np.array(["a", "c", "b"])[y])
+    rows[:1500].filter(pl.col("label") != "b").write_csv("old.csv")
+    rows[1500:].write_csv("new.csv")
+    rows[1500:].filter(label="b").write_csv("only.csv")
+    cli("train", "old.csv", "-o", "m")
+    assert "forget" in cli("train", "only.csv", "--from", "m", "-o", "m", status=2).stderr
+    cli("train", "new.csv", "--from", "m", "-o", "m")
+    assert load("m").evaluate(rows[:1500]).accuracy > 0.97
+
+
+def test_a_small_file_does_not_undo_a_large_one():
+    rows = table(*noisy_rule(9_000, 40, noise=0.2))
+    large, held_out = train(rows[:5000]), rows[6000:]
+    later = train(rows[5000:5060], start_from=large)
+    assert later.report.earlier_rows == 5000 and (later.weights != large.weights).any()
+    assert later.evaluate(held_out).accuracy > large.evaluate(held_out).accuracy - 0.005
+    grown = train(rows[:5000], start_from=train(rows[5000:5060]))
+    assert grown.evaluate(held_out).accuracy > large.evaluate(held_out).accuracy - 0.01

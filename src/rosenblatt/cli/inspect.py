@@ -1,0 +1,64 @@
+"""`rosenblatt inspect`."""
+
+from typing import Annotated
+
+import typer
+
+from rosenblatt.cli.options import Json, ModelFile
+from rosenblatt.data.options import ReadOptions
+from rosenblatt.errors import RosenblattError
+
+EXAMPLES = [
+    "inspect penguins.model",
+    "inspect penguins.model --class Gentoo --top 5",
+    "inspect penguins.model new.csv --row 3",
+]
+
+
+def inspect(
+    model_file: ModelFile,
+    reading: ReadOptions,
+    data: Annotated[
+        str | None,
+        typer.Argument(metavar="[DATA]", help="Explain one row of this.", show_default=False),
+    ] = None,
+    row: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The row of DATA, counted from 1.")
+    ] = None,
+    label: Annotated[
+        str | None, typer.Option("--class", metavar="LABEL", help="Show this class's weights.")
+    ] = None,
+    top: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="List the N strongest inputs.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show how a model was trained and what it weighs most, or why one row got its answer."""
+    from rosenblatt.model.explanation import explain, find_class, find_row
+    from rosenblatt.model.model import load
+    from rosenblatt.notes import Notes
+    from rosenblatt.views import inspection
+    from rosenblatt.views.console import show_json, show_notes
+
+    model = load(model_file)
+    if data is None:
+        if row is not None:
+            raise RosenblattError(f"--row needs data: inspect {model_file} DATA --row {row}.")
+        chosen = None if label is None else find_class(model.classes.names, label)
+        show_notes(Notes([f"In training: {text}" for text in model.report.warnings]))
+        if as_json:
+            show_json(inspection.model_json(model, top, chosen))
+        else:
+            inspection.show_model(model, model_file, top, chosen)
+        return
+    if label is not None:
+        raise RosenblattError("A row is explained by the class that it gets. Omit --class.")
+    source = model.open(data, reading)
+    found = explain(model, find_row(model, source, row or 1), source.notes)
+    if row is None:
+        source.notes.remark("This is the first row; --row N explains another.")
+    show_notes(source.notes)
+    if as_json:
+        show_json(inspection.explanation_json(model, found))
+    else:
+        inspection.show_explanation(model, found, top)

@@ -1,0 +1,173 @@
+"""The rows to draw: a sample of any amount of data, with counts over all of it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.data.dataset import read_labelled, stack
+from rosenblatt.data.labels import Classes
+from rosenblatt.data.options import ReadOptions
+from rosenblatt.data.protocol import Batch, Matrix, Source
+from rosenblatt.data.tables.frames import label_series
+from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.model.model import Model
+from rosenblatt.notes import Notes
+from rosenblatt.views.plots.subject import Subject
+
+MOST_DRAWN = 3000
+_RESERVED = 300
+"""So many of the places go to each class's first rows, so that a rare class is still seen."""
+
+
+@dataclass(frozen=True)
+class Points:
+    features: Matrix
+    truth: np.ndarray
+    """Positions among the classes. Rows that came with no labels hold their predictions."""
+    guess: np.ndarray
+    lines: np.ndarray
+    unit: str = "row"
+    labelled: bool = True
+    totals: np.ndarray | None = None
+    """For each class, its rows and its mistakes in all the data."""
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    @property
+    def rows(self) -> int:
+        return len(self) if self.totals is None else int(self.totals[0].sum())
+
+    def take(self, rows: np.ndarray) -> "Points":
+        return replace(self, **{name: getattr(self, name)[rows] for name in _BY_ROW})
+
+    def summary(self) -> str:
+        assert self.totals is not None
+        sample = f" A sample of {len(self):,} is drawn." if len(self) < self.rows else ""
+        if not self.labelled:
+            return f"The {self.rows:,} rows have no labels, and show their predictions.{sample}"
+        wrong = int(self.totals[1].sum())
+        if not wrong:
+            return f"All {self.rows:,} rows are right.{sample}" if self.rows > 1 else ""
+        return f"{wrong:,} of {self.rows:,} rows {'are' if wrong > 1 else 'is'} wrong.{sample}"
+
+
+_BY_ROW = ("features", "truth", "guess", "lines")
+
+
+def read_points(subject: Subject, data: Any, y: Any, most: int = MOST_DRAWN) -> Points:
+    """A model reads `data` as its `evaluate` does. The other learners take `X` and `y`."""
+    if not isinstance(subject.learner, Model):
+        notes = Notes()
+        points = _sample([_given(subject, data, y)], subject, "X", notes, most)
+        notes.issue_warnings()
+        return points
+    model = subject.learner
+    source = data if isinstance(data, Source) else model.open(data, ReadOptions(), y)
+    points = _sample(_read(model, source), subject, source.name, source.notes, most)
+    if source is not data:
+        source.notes.issue_warnings()
+    return points
+
+
+def as_matrix(X: Any) -> Matrix:
+    if hasattr(X, "tocsr"):
+        from scipy.sparse import csr_array
+
+        matrix = csr_array(X, dtype=float)
+    else:
+        try:
+            matrix = np.asarray(X, float)
+        except (TypeError, ValueError) as error:
+            raise RosenblattError(f"X must be rows of numbers: {error}.") from error
+    values = matrix if isinstance(matrix, np.ndarray) else matrix.data
+    if matrix.ndim != 2 or not matrix.shape[0] or not np.isfinite(values).all():
+        raise RosenblattError("X must be one or more rows of finite numbers.")
+    return matrix
+
+
+def given_rows(subject: Subject, X: Any) -> Matrix:
+    """Rows for a neuron or an estimator, checked against it."""
+    known = getattr(subject.learner, "feature_names_in_", None)
+    if known is not None and list(getattr(X, "columns", known)) != list(known):
+        raise RosenblattError(f"X must have the columns {listing(known)}, in that order.")
+    matrix = as_matrix(X)
+    if matrix.shape[1] != len(subject.names):
+        raise RosenblattError(f"X has {matrix.shape[1]:,} columns, not {len(subject.names):,}.")
+    return matrix
+
+
+def codes_of(classes: list[str], labels: pl.Series) -> np.ndarray:
+    """Each label's position among a neuron's or an estimator's classes, or -1."""
+    exact = labels.replace_strict(classes, range(len(classes)), default=-1).to_numpy()
+    return np.where(exact >= 0, exact, Classes(classes).codes(labels))
+
+
+def _given(subject: Subject, X: Any, y: Any) -> Points:
+    matrix = given_rows(subject, X)
+    guess, rows = subject.guess(matrix), matrix.shape[0]
+    truth = guess if y is None else codes_of(subject.classes, label_series(y, rows))
+    return Points(matrix, truth, guess, np.arange(rows), labelled=y is not None)
+
+
+def _read(model: Model, source: Source) -> Iterator[Points]:
+    for batch in _labelled_if_possible(model, source):
+        if batch.blank is not None and batch.blank.any():
+            source.notes.tally("Blank pictures, not drawn", int(batch.blank.sum()))
+            batch = batch.take(np.flatnonzero(~batch.blank))
+        features = model.encoding.encode(batch, source.notes)
+        guess = model.decide(features).guess
+        truth = guess if batch.labels is None else model.classes.codes(batch.labels)
+        yield Points(features, truth, guess, batch.lines, batch.unit, batch.labels is not None)
+
+
+def _labelled_if_possible(model: Model, source: Source) -> Iterable[Batch]:
+    layout = model.encoding.layout
+    try:
+        labelled = read_labelled(source, layout)
+        first = next(labelled, None)
+    except RosenblattError:
+        if not source.paths and source.name == "standard input":  # it cannot be read again
+            raise
+        first = None
+    return source.batches(layout, labelled=False) if first is None else chain([first], labelled)
+
+
+def _sample(
+    parts: Iterable[Points], subject: Subject, name: str, notes: Notes, most: int
+) -> Points:
+    """The rows that draw the lowest lots, in their own order."""
+    classes, rng = len(subject.classes), np.random.default_rng(0)
+    kept, lots, totals = None, np.empty(0), np.zeros((2, classes), int)
+    for part in parts:
+        if (part.truth < 0).any():
+            notes.warn(f"{name} has rows whose label the model never learnt. They are not drawn.")
+            part = part.take(np.flatnonzero(part.truth >= 0))
+        drawn = rng.random(len(part))
+        for code in np.flatnonzero(totals[0] < _RESERVED // classes):
+            drawn[np.flatnonzero(part.truth == code)[: _RESERVED // classes - totals[0, code]]] = -1
+        totals[0] += np.bincount(part.truth, minlength=classes)
+        totals[1] += np.bincount(part.truth[part.truth != part.guess], minlength=classes)
+        lots = np.concatenate([lots, drawn])
+        if kept is not None:
+            both: Any = {
+                each: stack([getattr(kept, each), getattr(part, each)]) for each in _BY_ROW
+            }
+            part = replace(kept, **both)
+        lowest = np.sort(np.argsort(lots)[:most])
+        kept, lots = part.take(lowest), lots[lowest]
+    if kept is None or not len(kept):
+        raise RosenblattError(
+            f"{name} has no rows of the classes {listing(subject.classes)}, so there is nothing "
+            "to draw. Spell the labels as in the training data."
+        )
+    return replace(kept, totals=totals)
+
+
+def columns_of(features: Matrix, positions: Any) -> np.ndarray:
+    chosen = features[:, positions]
+    return np.asarray(chosen if isinstance(chosen, np.ndarray) else chosen.toarray(), float)

@@ -1,0 +1,197 @@
+"""The evidence of `separability`: a plane with its margin, or the rows that no plane can split."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from rosenblatt.errors import RosenblattError
+from rosenblatt.model.model import Model, decide
+from rosenblatt.separability import Proof, separability
+from rosenblatt.separability.proof import MAX_VALUES, SECONDS, Deadline
+from rosenblatt.tracing import spell
+from rosenblatt.views.plots import plane, style
+from rosenblatt.views.plots.points import MOST_DRAWN, Points, as_matrix, columns_of, read_points
+from rosenblatt.views.plots.subject import Subject, input_names
+
+_MOST_ROWS = 200_000
+_MOST_PAIRS = 10
+_MOST_LABELLED = 12
+
+
+def proof(
+    data: Any,
+    y: Any = None,
+    *,
+    ax: Axes | None = None,
+    model: Model | None = None,
+    names: Sequence[str] | None = None,
+) -> Axes:
+    """Draw the proof that a plane can split two classes, or that none can.
+
+    `data` is rows of numbers, or whatever a `model` reads, whose features are then used. Of a
+    model's many classes, a pair that cannot be split is looked for among those that it confuses.
+    """
+    if model is None:
+        found = separability(data, y)
+        subject, points = _plain_rows(data, y, names)
+    else:
+        subject = Subject.of(model, None, names)
+        sparse = getattr(model.encoding, "sparse", model.encoding.kind == "sparse")
+        most = _MOST_ROWS if sparse else min(_MOST_ROWS, MAX_VALUES // len(subject.names))
+        subject, points, found = _hardest_pair(subject, read_points(subject, data, y, most))
+    if found.separable is None:
+        raise RosenblattError(f"There is no proof to draw: {found.reason}. Try fewer rows.")
+    shown = np.union1d(np.random.default_rng(0).permutation(len(points))[:MOST_DRAWN], found.rows)
+    sample = f"A sample of the {len(points):,} rows is drawn." * (len(shown) < len(points))
+    draw = _margin if found.separable else _overlap
+    found = replace(found, rows=np.searchsorted(shown, found.rows).tolist())
+    ax = style.axes(ax)
+    title, caption, key = draw(ax, subject, points.take(shown.astype(int)), found)
+    style.legend(ax, key, subject.target and style.short(subject.target, 18))
+    return style.finish(ax, title, [caption, sample])
+
+
+def _plain_rows(X: Any, y: Any, names: Sequence[str] | None) -> tuple[Subject, Points]:
+    matrix, (labels, truth) = as_matrix(X), np.unique(np.ravel(y), return_inverse=True)
+    width = matrix.shape[1]
+    plane = np.zeros((1, width)), np.zeros(1)
+    subject = Subject(None, input_names(names, X, width), list(map(str, labels)), *plane)
+    return subject, Points(matrix, truth, truth, np.arange(len(truth)))
+
+
+def _hardest_pair(subject: Subject, points: Points) -> tuple[Subject, Points, Proof]:
+    present = np.unique(points.truth)
+    if not points.labelled or len(present) < 2:
+        raise RosenblattError("A proof needs labelled rows of two classes. Add some.")
+    pairs, deadline = [tuple(present)], Deadline(SECONDS)
+    if len(present) > 2:
+        answers = decide(points.features, subject.weights[present], subject.bias[present])
+        wrong = present[answers.guess] != points.truth
+        rival = present[np.where(wrong, answers.guess, answers.runner_up)]
+        telling = np.flatnonzero(wrong) if wrong.any() else [answers.score.argmin()]
+        confused = Counter(tuple(sorted((points.truth[at], rival[at]))) for at in telling)
+        pairs = [pair for pair, _ in confused.most_common(_MOST_PAIRS)]
+    results = []
+    for pair in pairs:
+        rows = points.take(np.flatnonzero(np.isin(points.truth, pair)))
+        truth = (rows.truth == pair[1]).astype(int)
+        found = separability(rows.features, truth, seconds=deadline.left)
+        if found.separable and len(points) < points.rows:
+            found = Proof(None, reason=f"only {len(points):,} of the rows could be examined")
+        two = replace(subject, classes=[subject.classes[at] for at in pair])
+        results.append((two, replace(rows, truth=truth, guess=truth), found))
+        if found.separable is False:
+            return results[-1]
+    return results[0]
+
+
+def _is_flat(subject: Subject) -> bool:
+    return len(subject.names) <= 2
+
+
+def _own_axes(ax: Axes, subject: Subject, points: Points) -> np.ndarray:
+    ax.set_xlabel(style.short(subject.names[0], 50))
+    if len(subject.names) == 2:
+        ax.set_ylabel(style.short(subject.names[1], 40))
+    else:
+        ax.set_yticks([])
+    places = columns_of(points.features, slice(None))
+    return np.pad(places, ((0, 0), (0, 2 - places.shape[1])))
+
+
+def _pair(subject: Subject) -> str:
+    return " from ".join(style.short(name, 16) for name in subject.classes)
+
+
+def _margin(ax: Axes, subject: Subject, points: Points, found: Proof) -> tuple[str, str, Any]:
+    weights, bias, margin = np.asarray(found.weights, float), float(found.bias or 0), found.margin
+    length = np.linalg.norm(weights)
+    if _is_flat(subject):
+        places, normal = _own_axes(ax, subject, points), np.append(weights, 0)[:2] / length
+        surface = plane.Surface.flat([normal], [bias / length])
+        what, caption = "line", f"{surface.equation([*subject.names, ''][:2])}."
+    else:
+        distance = (points.features @ weights + bias) / length
+        places = np.column_stack([distance, plane.widest_spread(points.features, distance)])
+        surface = plane.Surface.flat([[1, 0]], [0])
+        ax.set(xlabel="distance from the plane", ylabel="widest remaining spread", yticks=[])
+        what, caption = "plane", f"The plane in {len(weights):,} features is seen edge-on."
+    plane.frame(ax, places)
+    plane.draw_regions(ax, surface, subject.classes)
+    xs, ys = ax.get_xlim(), ax.get_ylim()
+    corners = np.stack(np.meshgrid(xs, ys), axis=-1) @ surface.weights[0, :2] + surface.bias
+    key = plane.draw_points(ax, places, points, subject.classes)
+    if margin:
+        dashes: dict[str, Any] = {"colors": style.GREY, "linestyles": "--", "linewidths": 1}
+        ax.contour(xs, ys, corners, [-margin, margin], **dashes)
+        key.append((Line2D([], [], color=style.GREY, ls="--", lw=1), "margin"))
+        caption += f" No row is nearer to it than {spell(margin, 3)}."
+    return f"A {what} splits {_pair(subject)}", caption, key
+
+
+def _overlap(ax: Axes, subject: Subject, points: Points, found: Proof) -> tuple[str, str, Any]:
+    rows, shares = np.array(found.rows), np.asarray(found.coefficients, float)
+    caption = (
+        f"These {len(rows):,} rows mix, class by class, into the same point, which would have to "
+        "be on both sides."
+    )
+    if _is_flat(subject):
+        places = _own_axes(ax, subject, points)
+    else:
+        across = plane.widest_spread(points.features, np.zeros(len(points)))
+        places = np.column_stack([across, plane.widest_spread(points.features, across)])
+        ax.set(xlabel="widest spread", ylabel="next widest")
+        caption += f" They meet in all {len(subject.names):,} features; two directions are drawn."
+    plane.frame(ax, places, room=0.12)
+    if not _is_flat(subject):
+        ax.set(xticks=[], yticks=[])
+    key = plane.draw_points(ax, places, points, subject.classes, faded=True)
+    meeting = shares @ places[rows] / 2
+    few = len(rows) <= _MOST_LABELLED
+    for code in (0, 1):
+        own, colour = places[rows[points.truth[rows] == code]], style.colour(code)
+        if len(own) == 3 and _is_flat(subject):
+            ax.fill(*own.T, facecolor=(colour, 0.2), edgecolor=colour, linewidth=2, zorder=4)
+        else:
+            spokes = np.stack([own, np.broadcast_to(meeting, own.shape)])
+            ax.plot(spokes[..., 0], spokes[..., 1], color=colour, lw=2 if few else 0.6, zorder=4)
+        size = (150 if few else 40) * (1.6 - code * 0.8 if len(rows) == 2 else 1)
+        plane.dots(
+            ax, own, size, color=colour, marker=style.marker(code), edgecolors=style.INK, zorder=5
+        )
+    plane.dots(
+        ax, meeting, 70, color=style.INK, marker="X", edgecolors="white", linewidths=0.5, zorder=6
+    )
+    key.append((plane.key_mark("X", style.INK), "both mixes"))
+    if few:
+        _number_rows(ax, places[rows], [f"{points.unit} {points.lines[at]}" for at in rows])
+    if len(rows) == 2:
+        caption = "These two rows have the same inputs and different labels."
+    return f"No {'line' if _is_flat(subject) else 'plane'} splits {_pair(subject)}", caption, key
+
+
+def _number_rows(ax: Axes, places: np.ndarray, labels: list[str]) -> None:
+    """Fan the labels out round the rows, in the order of their angles, so that none overlap."""
+    spans = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1)
+    offsets = (places - places.mean(axis=0)) / spans
+    angles = np.arctan2(offsets[:, 1], offsets[:, 0])
+    order, even = np.argsort(angles), np.linspace(0, 2 * np.pi, len(places), endpoint=False)
+    turn = np.angle(np.exp(1j * (angles[order] - even)).sum())
+    for at, angle in zip(order, even + turn, strict=True):
+        ax.annotate(
+            labels[at],
+            tuple(places[at]),
+            (52 * np.cos(angle), 38 * np.sin(angle)),
+            textcoords="offset points",
+            ha="center",
+            va="center",
+            size=11,
+            zorder=7,
+            bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
+            arrowprops={"arrowstyle": "-", "color": style.GREY, "linewidth": 0.7, "shrinkB": 7},
+        )

@@ -1,0 +1,174 @@
+"""Colours, type and files. Nothing here reads a display or keeps a change to Matplotlib's state."""
+
+import textwrap
+import warnings
+from collections.abc import Iterable, Sequence
+from functools import cache
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.model.atomic import replacing
+from rosenblatt.views.console import safe
+
+SIZE = (8.0, 5.4)
+FORMATS = ("png", "svg", "pdf")
+INK, GREY, PALE = "#1a1a1a", "#595959", "#d9d9d9"
+# Okabe and Ito's palette. Classes differ in shape too, so that colour is never the only sign.
+COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#555555")
+MARKERS = "os^DvP<X>p"
+AGAINST, FOR = COLOURS[:2]
+SIGNED = LinearSegmentedColormap.from_list("signed", ["#8a4b00", AGAINST, "white", FOR, "#003656"])
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def marker(index: int) -> str:
+    return MARKERS[index % len(MARKERS)]
+
+
+def short(text: object, most: int = 26) -> str:
+    """A user's text, fit to draw. A long one loses its middle, as names often differ at the end.
+
+    >>> short("a rather long name, the second", 16)
+    'a rather… second'
+    """
+    shown = safe(text)
+    return shown if len(shown) <= most else f"{shown[: most // 2]}…{shown[1 - most // 2 :]}"
+
+
+def detached_axes() -> Axes:
+    """Axes that pyplot knows nothing of, for a picture that only goes to a file."""
+    return Figure(SIZE, layout="constrained").add_subplot()
+
+
+def axes(ax: Axes | None) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(figsize=SIZE, layout="constrained").add_subplot()
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.tick_params(labelsize=11)
+    return ax
+
+
+def legend(ax: Axes, entries: Sequence[tuple[Any, str]], title: str | None = None) -> None:
+    """A key beside the axes, where it hides nothing."""
+    handles = [handle for handle, _ in entries]
+    placed: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "alignment": "left"}
+    # The labels are set afterwards, because Matplotlib may drop one that starts with "_".
+    key = ax.legend(handles, ["-"] * len(handles), frameon=False, title=title, **placed)
+    key.get_title().set(fontsize=11, fontweight="bold")
+    for text, (_, label) in zip(key.get_texts(), entries, strict=True):
+        text.set(text=label, fontsize=11)
+
+
+def finish(ax: Axes, title: str, caption: Iterable[str] = (), *others: Axes) -> Axes:
+    """Add the title and, under it, sentences that say what is and is not shown."""
+    inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
+    paragraphs = " ".join(filter(None, caption)).split("\n")
+    width = max(20, int(inches * 12.5))
+    lines = [line for each in paragraphs for line in textwrap.wrap(each.strip(), width)]
+    under = ax.annotate(
+        "\n".join(lines),
+        (0, 1),
+        (0, 8),
+        xycoords="axes fraction",
+        textcoords="offset points",
+        va="bottom",
+        size=10,
+        color=GREY,
+    )
+    heading = textwrap.fill(title, max(16, int(inches * 8.6)))
+    ax.set_title(heading, x=0, ha="left", size=14, weight="bold", pad=14 + 12.5 * len(lines))
+    under.set_gid("caption")
+    for each in (ax, *others):
+        for label in (each.xaxis.label, each.yaxis.label):
+            label.set_fontsize(12)
+        _keep_as_text(each)
+    return ax
+
+
+def _keep_as_text(ax: Axes) -> None:
+    """Turn mathematics off, so that $ is a dollar, and find a font for every character."""
+    texts = ax.findobj(Text)
+    fallbacks = _fonts_for(frozenset("".join(text.get_text() for text in texts)) - {"\n"})
+    for text in texts:
+        if not text.get_text().startswith(r"$\mathdefault"):  # Matplotlib's own tick labels
+            families = list(dict.fromkeys([*text.get_fontfamily(), *fallbacks]))
+            text.set(parse_math=False, usetex=False, fontfamily=families)
+
+
+def _fonts_for(characters: frozenset[str]) -> list[str]:
+    wanted = set(map(ord, characters)) - _coverage(font_manager.findfont("DejaVu Sans"))
+    names: list[str] = []
+    fonts = [font for font in font_manager.fontManager.ttflist if font.style == "normal"]
+    boxes = [font.name for font in fonts if font.name.startswith("Last Resort")]
+    for font in sorted(fonts, key=lambda font: ("Sans" not in font.name, font.name)):
+        if wanted and font.weight == 400 and font.name not in boxes:
+            found = wanted & _coverage(font.fname)
+            names += [font.name] * bool(found)
+            wanted -= found
+    if wanted:  # one warning, in place of Matplotlib's one for each character
+        warnings.warn(MissingFont(sorted(map(chr, wanted))), stacklevel=5)
+        return names + boxes
+    return names
+
+
+class MissingFont(UserWarning):
+    def __str__(self) -> str:
+        return (
+            f"No installed font has {listing(self.args[0], 4)}, so they are drawn as boxes. "
+            "Save as SVG, which keeps the text, or install a font such as Noto Sans CJK."
+        )
+
+
+@cache
+def _coverage(path: str) -> frozenset[int]:
+    try:
+        return frozenset(font_manager.get_font(path).get_charmap())
+    except (OSError, RuntimeError):  # Matplotlib's list of fonts outlives their files
+        return frozenset()
+
+
+def file_format(path: Path, allowed: Sequence[str]) -> str:
+    found = path.suffix.lower().removeprefix(".")
+    if found not in allowed:
+        endings = ", ".join(f".{each}" for each in allowed)
+        raise RosenblattError(f"Cannot draw this picture as {path}. End its name with {endings}.")
+    return found
+
+
+def save(ax: Axes, path: str | PathLike[str]) -> None:
+    """Write the figure that holds `ax` as PNG, SVG or PDF. In SVG, text stays text."""
+    kind, drawn = file_format(Path(path), FORMATS), BytesIO()
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
+    figure: Any = ax.figure.figure
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "rosenblatt"}):
+        figure.savefig(drawn, format=kind, dpi=150, metadata=undated, bbox_inches="tight")
+    with replacing(Path(path)) as file:
+        file.write(drawn.getvalue())
+
+
+def label_cells(ax: Axes, columns: Sequence[str], rows: Sequence[str]) -> None:
+    """Name the columns and rows of a table drawn as an image."""
+    across = [short(name, 18) for name in columns]
+    slanted = max(map(len, across)) * len(across) > 60
+    turn: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    ax.set_xticks(
+        range(len(across)), across, size=min(11, 260 / len(across)), **turn if slanted else {}
+    )
+    ax.set_yticks(range(len(rows)), map(short, rows), size=min(11, 230 / len(rows)))
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)

@@ -17,6 +17,7 @@ floating = import_module("rosenblatt.separability.floating")
 points = import_module("rosenblatt.separability.points")
 
 CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
+EXTREMES = [0.0, 0.1, 1.0, 1 + 2e-16, 1e9 + 0.2, 1e-300, 5e-324, -1e300, 1.7e308, -1.7e308]
 
 
 def exactly(values):
@@ -76,6 +77,11 @@ def test_the_plain_rule_keeps_within_the_bound_or_never_converges(rows):
         assert neuron.converged and sum(neuron.errors) <= bound
     else:
         assert not Perceptron(1, 30).fit(X, y).converged
+
+
+@given(st.lists(st.tuples(*[st.sampled_from(EXTREMES)] * 3), min_size=2, max_size=9))
+def test_any_mixture_of_extreme_values_gets_a_proof(X):
+    verdict(X, [at % 2 for at in range(len(X))])
 
 
 def test_the_bound_counts_the_bias():

@@ -169,4 +169,5 @@ def test_a_spelt_fraction_reads_back_exactly(value):
 def test_sums_and_lines_in_words():
     assert linear([(0, "a"), (-1.0, "b"), (1e-9, "c"), (1, "")]) == "-b + 1e-9·c + 1"
     assert line_equation([Fraction(1), Fraction(3)], Fraction(-1)) == "x2 = -(1/3)·x1 + 1/3"
+    assert linear([(3, "2"), (1, "sky=rain")]) == "3·[2] + [sky=rain]"
     assert line_equation([0.0, 2.0], 0.0, ["a", "b"]) == "b = 0"

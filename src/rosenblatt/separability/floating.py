@@ -35,7 +35,7 @@ def nearest_mixes(
     rounded total of others. `magnify` adds their exact distances from those planes as features.
     """
     view = _View(points, rows)
-    if not np.isfinite(view.signed.data).all():
+    if not np.isfinite(view.lengths).all():
         return None
     lenses = view.lenses(deadline) if magnify else []
     lines = sparse.vstack([view.signed[:, :-1].T, *([seen] for _, seen in lenses)])

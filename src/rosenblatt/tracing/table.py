@@ -82,7 +82,8 @@ def _two_classes(survey: Survey, source: Source, target: str, positive: str | No
     if positive is None and len(names) > 2:
         raise RosenblattError(
             f"{where} has {len(names):,} labels, and one neuron tells two apart. Choose the one "
-            f"that it should fire for with --positive: {listing(names)}."
+            f"that it should fire for with --positive ({listing(names)}), or another column "
+            "with --target."
         )
     return Classes.learn(survey.labels, where, positive, source.notes)
 

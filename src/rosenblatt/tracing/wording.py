@@ -1,5 +1,6 @@
 """Numbers, sums and lines as one would write them on paper."""
 
+import re
 from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal, Inexact
 from fractions import Fraction
@@ -46,7 +47,7 @@ def linear(terms: Iterable[tuple[Number, str]], digits: int = 4) -> str:
         if not coefficient:
             continue
         size = spell(abs(coefficient), digits)  # type: ignore[arg-type]
-        if name:
+        if name := _variable(name):
             size = name if size == "1" else f"({size})·{name}" if "/" in size else f"{size}·{name}"
         signs = (" + ", " - ") if text else ("", "-")
         text += signs[bool(coefficient < 0)] + size
@@ -78,8 +79,13 @@ def line_equation(
         return None
     slope, intercept, x = Perceptron(init=[*weights, bias], exact=_are_exact(weights)).line()
     if slope is None or intercept is None:
-        return f"{names[0]} = {spell(x or 0)}"
-    return f"{names[1]} = {linear([(slope, names[0]), (intercept, '')])}"
+        return f"{_variable(names[0])} = {spell(x or 0)}"
+    return f"{_variable(names[1])} = {linear([(slope, names[0]), (intercept, '')])}"
+
+
+def _variable(name: str) -> str:
+    """Brackets keep a name such as "2" or "sky=rain" from reading as part of the sum."""
+    return f"[{name}]" if re.search(r"^[\d.]|[-+=<>]", name) else name
 
 
 def _are_exact(weights: Sequence[Number]) -> bool:

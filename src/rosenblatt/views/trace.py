@@ -89,9 +89,9 @@ class TraceView:
 
     @cached_property
     def _symbols(self) -> list[str]:
-        """The inputs' names where they are short enough to head columns, or else x1, x2, ..."""
+        """The inputs' names where they are short words, or else x1, x2, ..."""
         names = self.table.inputs
-        if all(cell_len(safe(name)) <= _LONGEST_HEADING for name in names):
+        if all(name[:1].isalpha() and cell_len(safe(name)) <= _LONGEST_HEADING for name in names):
             return names
         return [f"x{at + 1}" for at in range(len(names))]
 
@@ -146,8 +146,9 @@ class TraceView:
         table, neuron = self.table, self.trace.neuron
         constant = "" if neuron.bias_input == 1 else f", bias = {spell(neuron.bias_input)}·w0"
         yield (
-            f"{table.name}: {count(len(table.rows), 'row')}. Output 1 when sum {neuron.fires} "
-            f"{spell(neuron.threshold)}; learning rate {spell(neuron.learning_rate)}{constant}."
+            f"{table.name}: {count(len(table.rows), 'row')}, target {table.target!r}. "
+            f"Output 1 when sum {neuron.fires} {spell(neuron.threshold)}; "
+            f"learning rate {spell(neuron.learning_rate)}{constant}."
         )
         if self._symbols != table.inputs:
             pairs = [" = ".join(pair) for pair in zip(self._symbols, table.inputs, strict=True)]

@@ -1,6 +1,7 @@
 """`rosenblatt trace`."""
 
 import shlex
+import sys
 from fractions import Fraction
 from typing import Annotated, Any
 
@@ -75,7 +76,7 @@ def trace(
     if as_json:
         show_json(view.to_json())
     elif as_csv:
-        view.write_csv()
+        view.write_csv(sys.stdout)
     elif as_markdown:
         view.write_markdown()
     else:

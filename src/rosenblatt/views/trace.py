@@ -1,11 +1,10 @@
 """A trace for a terminal, a spreadsheet, a handout or a program."""
 
 import re
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TextIO
 
 import polars as pl
 from rich.cells import cell_len
@@ -46,7 +45,7 @@ class TraceView:
         for sentence in rest:
             say(sentence)
 
-    def write_csv(self) -> None:
+    def write_csv(self, stream: TextIO) -> None:
         headings = ["epoch", *self.table.inputs, *self._headings[len(self._symbols) + 1 :]]
         for at, name in enumerate(headings):  # an input may be called "sum" too
             while name in headings[:at] or (
@@ -54,7 +53,7 @@ class TraceView:
             ):
                 name = headings[at] = f"{name}_"
         cells = [self._cells(step) for step in self.trace.steps]
-        write_csv(pl.DataFrame(cells, headings, orient="row"), sys.stdout, header=True)
+        write_csv(pl.DataFrame(cells, headings, orient="row"), stream, header=True)
 
     def write_markdown(self) -> None:
         rows = [list(map(_escaped, self._headings)), ["--:"] * len(self._headings), self._start]

@@ -1,8 +1,11 @@
 """Seeded data whose labels come from a random linear rule, with 5% of them redrawn as wrong."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 
 NOISE = 0.05
@@ -57,3 +60,38 @@ WORKLOADS = {
     "sparse 500,000 × 2^18": lambda: zipf(500_000),
     "sparse 100,000 × 2^18, 20 classes": lambda: zipf(100_000, classes=20),
 }
+
+
+def table_parts(rows, columns=100, step=100_000):
+    """A dense table in parts, so that its size does not matter. Numbers have four decimals."""
+    rng = np.random.default_rng(0)
+    rule = rng.standard_normal(columns)
+    for start in range(0, rows, step):
+        X = rng.standard_normal((min(step, rows - start), columns)).round(4)
+        y = (X @ rule > 0) ^ (rng.random(len(X)) < NOISE)
+        frame = pl.DataFrame(X, schema=[f"x{column}" for column in range(columns)])
+        yield frame.with_columns(label=y.astype(np.int8))
+
+
+def write_csv(path, parts):
+    with path.open("wb") as file:
+        for number, part in enumerate(parts):
+            part.write_csv(file, include_header=number == 0)
+
+
+def write_pairs(path, X, labels, separator=" "):
+    """Lines of a label, then `column:value` pairs: svmlight, or with " | ", Vowpal Wabbit's form."""
+    with path.open("wb") as file:
+        for start in range(0, len(labels), 10_000):
+            part = sparse.coo_array(X[start : start + 10_000])
+            entries = pl.DataFrame({"row": part.row, "column": part.col + 1, "value": part.data})
+            pairs = pl.format("{}:{}", "column", pl.col("value").round(4)).str.join(" ")
+            lines = entries.group_by("row", maintain_order=True).agg(pairs.alias("pairs"))
+            text = pl.Series(labels[start : start + 10_000]).cast(str) + separator + lines["pairs"]
+            text.to_frame().write_csv(file, include_header=False, quote_style="never")
+
+
+def public_file(name):
+    """A published data set, if the folder that PUBLIC_DATA names has it."""
+    folder = os.environ.get("PUBLIC_DATA")
+    return next(Path(folder).rglob(name), None) if folder else None

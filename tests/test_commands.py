@@ -107,9 +107,16 @@ def test_the_estimators_options_are_flags(cli):
     flags += " --patience none --max-iter 7 --class-weight 1=2"
     settings = cli("train", "xor", *flags.split(), "--json").json["settings"]
     assert settings == {
-        "variant": "classic", "margin": 0.5, "standardize": False, "shuffle": False,
-        "eta0": 0.1, "random_state": 3, "n_iter_no_change": None, "max_iter": 7,
-        "class_weight": {"1": 2}, "fit_intercept": True,
+        "variant": "classic",
+        "margin": 0.5,
+        "standardize": False,
+        "shuffle": False,
+        "eta0": 0.1,
+        "random_state": 3,
+        "n_iter_no_change": None,
+        "max_iter": 7,
+        "class_weight": {"1": 2},
+        "fit_intercept": True,
     }
 
 

@@ -268,6 +268,6 @@ def _classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     kind = type_of_target(classes, input_name="y")
     if kind not in ("binary", "multiclass"):
         raise RosenblattError(
-            f"Unknown label type: {kind}. A perceptron predicts classes: give whole numbers or text."
+            f"Unknown label type: {kind}. Give classes, as whole numbers or text."
         )
     return classes, np.searchsorted(classes, y)

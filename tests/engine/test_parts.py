@@ -37,7 +37,7 @@ def test_only_mixed_rows_are_shuffled_in_runs():
 @given(st.integers(0, 2**32), st.integers(2, 50), st.sampled_from([1e-200, 1, 1e200]))
 def test_merged_moments_equal_numpys(storage, seed, rows, unit):
     rng = np.random.default_rng(seed)
-    X = (rng.standard_normal((rows, 6)) + [0, 0, 5, 1e9, 0, 0]) * (rng.random((rows, 6)) < 0.8)
+    X = rng.normal([0, 0, 5, 1e9, 0, 0], 1, (rows, 6)) * (rng.random((rows, 6)) < 0.8)
     cut = rng.integers(1, rows)
     first, second = (measure(storage(part * unit), None, 1) for part in (X[:cut], X[cut:]))
     moments = first.merge(second)

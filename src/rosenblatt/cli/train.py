@@ -57,7 +57,7 @@ def train(
     from rosenblatt.engine.jit import on_compile
     from rosenblatt.model.model import load
     from rosenblatt.notes import Notes
-    from rosenblatt.views.console import show_json, show_notes, tell
+    from rosenblatt.views.console import show_json, show_notes, suggest, tell
     from rosenblatt.views.progress import Progress
     from rosenblatt.views.report import show_training
     from rosenblatt.workflow.job import Job
@@ -102,4 +102,4 @@ def train(
         show_training(model, output)
     if report.training_accuracy < 1 and start_from is None:
         check = shlex.join(["rosenblatt", "check", data, *flags_of(features), *flags_of(reading)])
-        tell("Note", f"To see whether any perceptron could get every row right: {check}", "dim")
+        suggest("To see whether any perceptron could get every row right:", check)

@@ -43,8 +43,9 @@ class Survey:
         self, name: str, layout: Layout, positive: str | None, notes: Notes
     ) -> tuple[Encoding, Classes]:
         self.require_rows(name)
-        classes = Classes.learn(self.labels, f"{name}, {layout.target!r}", positive, notes)
-        encoding = layout.fit(self.summary, notes)
+        encoding, where = layout.fit(self.summary, notes), f"{name}, {layout.target!r}"
+        one_each = encoding.kind == "glyphs"
+        classes = Classes.learn(self.labels, where, positive, notes, one_each=one_each)
         check_size(encoding, classes)
         return encoding, classes
 
@@ -93,6 +94,7 @@ class Dataset:
     def encoded(self) -> Iterator[tuple[Matrix, np.ndarray]]:
         """Each batch's features, and its labels as positions in `classes.names`."""
         for batch in self.batches:
+            assert batch.labels is not None
             yield self.encoding.encode(batch, self.notes), self.classes.codes(batch.labels)
 
     def whole(self) -> tuple[Matrix, np.ndarray]:

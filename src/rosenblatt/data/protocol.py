@@ -89,6 +89,11 @@ class Encoding(ABC):
         """How to read further rows for this encoding."""
 
     @property
+    def learning_layout(self) -> Layout:
+        """How to read further rows to learn from."""
+        return self.layout
+
+    @property
     @abstractmethod
     def width(self) -> int:
         """The number of features."""

@@ -5,6 +5,7 @@ results are then mixed in proportion to their rows, always in the same order.
 """
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,7 +28,7 @@ class Partitions(Rows):
         self, state: State, rule: Rule, passes: Passes, look: Callable[[], None] | None = None
     ) -> np.ndarray:
         client, count = self.client, len(self.blocks)
-        start = client.submit(_Start, state.weights, state.bias, rule._asdict(), pure=False)
+        start = client.submit(_Start, state.weights, state.bias, list(rule), pure=False)
         turns = [Passes(passes.done * count + turn, 1, passes.seed) for turn in range(count)]
         results = [
             client.submit(_learn, block, start, turn)
@@ -48,12 +49,12 @@ class Partitions(Rows):
 class _Start:
     weights: np.ndarray
     bias: np.ndarray
-    rule: dict[str, Any]
+    rule: list[Any]
 
 
 def _learn(block: Block, start: _Start, passes: Passes) -> tuple[State, np.ndarray]:
     # Arrays off the wire may be read-only or unaligned, which would compile another kernel.
-    rule = Rule(**{k: v.copy() if isinstance(v, np.ndarray) else v for k, v in start.rule.items()})
+    rule = Rule(*map(copy, start.rule))
     weights, bias = start.weights.copy("K"), start.bias.copy()
     state = State(
         weights, bias, np.zeros_like(weights), np.zeros_like(bias), rule.centre, rule.scale

@@ -5,7 +5,7 @@ so that a dead worker's share is made again, the same.
 """
 
 from dataclasses import dataclass, replace
-from operator import getitem
+from operator import getitem, is_not
 from typing import Any
 
 import numpy as np
@@ -62,6 +62,12 @@ class Collection:
             for number, (part, label) in enumerate(zip(parts, labels, strict=True), 1)
         ]
 
+    def first_with_rows(self, client: Any, sources: list[Any]) -> Any:
+        for source in sources:
+            if client.submit(is_not, source, None).result():
+                return source
+        raise RosenblattError(f"{self.name} has no rows.")
+
 
 @dataclass
 class Parts:
@@ -84,12 +90,11 @@ class Parts:
         notes = Notes()
         sources = source.sources(client) if isinstance(source, Collection) else source.parts()
         if layout is None:
-            first = source
-            if isinstance(source, Collection):
-                opened = client.gather([client.submit(_is_open, each) for each in sources])
-                if not any(opened):
-                    raise RosenblattError(f"{source.name} has no rows.")
-                first = sources[opened.index(True)]
+            first = (
+                source.first_with_rows(client, sources)
+                if isinstance(source, Collection)
+                else source
+            )
             layout, notes = client.submit(_choose_layout, first, options, pure=False).result()
         parsed = [client.submit(_parse, each, layout, pure=False) for each in sources]
         found = client.gather([client.submit(getitem, each, slice(1, None)) for each in parsed])
@@ -130,7 +135,8 @@ class Parts:
             client.submit(_join, [client.submit(getitem, each, pile) for each in piles])
             for pile in range(count)
         ]
-        return Partitions(rows, *facts[0][2:], client, blocks, threads=1)
+        width, sparse = facts[0][2:]
+        return Partitions(rows, width, sparse, client, blocks, threads=1)
 
 
 def _delayed(collection: Any) -> np.ndarray:
@@ -146,10 +152,6 @@ def _open(part: Any, y: Any, reading: ReadOptions, kind: str | None, number: int
     source = open_source(part, reading, y=y, kind=kind)
     source.name = f"partition {number}"
     return source
-
-
-def _is_open(source: Source | None) -> bool:
-    return source is not None
 
 
 def _choose_layout(source: Source, options: FeatureOptions) -> tuple[Layout, Notes]:

@@ -57,7 +57,7 @@ def learn(
     rule: Rule,
     seen: int,
 ) -> tuple[int, int]:
-    """Visit rows in `order`. Returns mistakes and updates; updates are -1 if a score is not finite."""
+    """Visit rows in `order`. Returns mistakes and updates, or -1 updates on NaN or infinity."""
     mistakes = updates = 0
     scores, binary = net.sums[0], len(net.bias) == 1
     for position in range(len(order)):

@@ -50,7 +50,7 @@ def as_rows(matrix: Any) -> np.ndarray | Csr:
 
 def read_only(array: np.ndarray, dtype: Any) -> np.ndarray:
     """Kernels see every input as read-only, so that one compiled version serves both kinds."""
-    view = np.require(array, dtype, "CAE").view()
+    view = np.require(np.asarray(array), dtype, ("C", "A")).view()
     view.flags.writeable = False
     return view
 

@@ -18,7 +18,7 @@ from rosenblatt.errors import RosenblattError
 
 @dataclass
 class Trainer:
-    """`state`, `history` and `pocket` are all that a run needs to go on from the end of an epoch."""
+    """`state`, `history` and `pocket` are all that a run needs to go on after an epoch."""
 
     settings: Settings
     classes: Sequence[Any]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.data.dataset import read_labelled
-from rosenblatt.data.labels import Classes
+from rosenblatt.data.labels import Classes, count_labels
 from rosenblatt.data.options import ReadOptions
 from rosenblatt.data.protocol import Batch, Encoding, Matrix, Source
 from rosenblatt.data.sources import encoding_from_json, open_source
@@ -135,26 +135,25 @@ class Model:
 
     def assess(self, batches: Iterable[Batch], source: Source) -> Evaluation:
         """Evaluate on labelled batches. A label that the model lacks counts as a mistake."""
-        evaluation = Evaluation(self.classes.names)
+        evaluation, found = Evaluation(self.classes.names), set[str]()
         for batch in batches:
             assert batch.labels is not None
+            found.update(count_labels(batch))
             truth, names = self.classes.codes(batch.labels), self.answer_names
             unknown = batch.labels.filter(truth < 0).to_numpy()
             strangers, which = np.unique(unknown, return_inverse=True)
             truth[truth < 0] = len(names) + which
             evaluation.add(truth, self.answer(batch, source.notes).guess, [*names, *strangers])
-        self._check_labels(evaluation, source)
+        self._check_labels(evaluation, sorted(found), source)
         return evaluation
 
-    def _check_labels(self, evaluation: Evaluation, source: Source) -> None:
+    def _check_labels(self, evaluation: Evaluation, found: list[str], source: Source) -> None:
         if not evaluation.rows:
             raise RosenblattError(
                 f"{source.name} has no rows with a label. Use `predict` for unlabelled rows."
             )
-        found = dict.fromkeys(truth for truth, _ in evaluation.pairs)
-        known = set(self.classes.names)
-        strangers = [name for name in found if name not in known]
-        if len(strangers) == len(found):
+        strangers = sorted({truth for truth, _ in evaluation.pairs} - set(self.classes.names))
+        if not any(map(self.classes.knows, found)):
             raise RosenblattError(
                 f"{source.name}: its labels ({listing(found)}) match none of the model's "
                 f"({listing(self.classes.names)}). Spell them as in the training data."

@@ -45,6 +45,12 @@ def tell(label: str, text: str, style: str) -> None:
     say(Text.assemble((f"{label}: ", style), safe(text)), console=err)
 
 
+def suggest(purpose: str, command: str) -> None:
+    """Print a command on an unbroken line of its own, so that it can be pasted."""
+    say(purpose, "dim", err)
+    err.print(f"  {safe(command)}", soft_wrap=True)
+
+
 def show_notes(notes: Notes) -> None:
     for text in notes.remarks:
         tell("Note", text, "dim")

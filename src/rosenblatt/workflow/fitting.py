@@ -121,6 +121,6 @@ def _check_nothing_is_forgotten(
     absent = [label for label, total in zip(classes, totals, strict=True) if not total]
     if new and absent:
         raise RosenblattError(
-            f"{name} brings {listing(new)} but has no rows of {listing(absent)}, so the model could "
-            "not learn to tell them apart and would forget the old. Add some rows of each class."
+            f"{name} brings {listing(new)} but has no rows of {listing(absent)}, so the model "
+            "could not learn to tell them apart and would forget the old. Add some rows of each class."
         )

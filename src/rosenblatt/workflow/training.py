@@ -58,7 +58,9 @@ def _protect_inputs(source: Source, job: Job) -> None:
 def _train_here(source: Source, job: Job) -> tuple[Model, Notes]:
     notes = source.notes
     job.watcher.stage("Reading")
-    layout = job.start_from.encoding.layout if job.start_from else source.layout(job.features)
+    layout = (
+        job.start_from.encoding.learning_layout if job.start_from else source.layout(job.features)
+    )
     batches, survey = spool_and_survey(_read(source, layout, job), layout)
     encoding, classes = _conclude(source.name, survey, layout, job, notes)
     folds = None if job.cv is None else _deal_folds(batches, classes, job.cv, job)
@@ -75,7 +77,7 @@ def _train_on_cluster(source: Source | distributed.Collection, job: Job) -> tupl
     job.watcher.stage("Starting the cluster")
     with distributed.connect(job.workers, job.scheduler) as client:
         job.watcher.stage("Reading")
-        layout = job.start_from.encoding.layout if job.start_from else None
+        layout = job.start_from.encoding.learning_layout if job.start_from else None
         parts = distributed.Parts.read(client, source, layout, job.features)
         notes = parts.notes
         encoding, classes = _conclude(source.name, parts.survey, parts.layout, job, notes)

@@ -1,0 +1,61 @@
+"""A request's JSON, checked field by field against the playground's limits."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from rosenblatt.errors import RosenblattError, listing
+
+MAX_BYTES = 2 * 2**20
+MAX_POINTS = 2_000
+MAX_COORDINATE = 1e12
+MAX_NAME = 200
+
+
+@dataclass(frozen=True)
+class Fields:
+    given: dict[str, Any]
+
+    @classmethod
+    def parse(cls, body: bytes) -> Self:
+        try:
+            given = json.loads(body)
+        except (ValueError, RecursionError):
+            given = None
+        if not isinstance(given, dict):
+            raise RosenblattError("The request must be a JSON object.")
+        return cls(given)
+
+    def number(self, name: str, default: float) -> float:
+        return number(self.given.get(name, default), name, MAX_COORDINATE)
+
+    def choice(self, name: str, allowed: Sequence[Any]) -> Any:
+        """One of `allowed`, by default the first."""
+        value = self.given.get(name, allowed[0])
+        if value not in allowed:
+            raise RosenblattError(f"{name} must be one of {listing(allowed)}.")
+        return allowed[allowed.index(value)]
+
+    def items(self, name: str, most: int) -> list[Any]:
+        value = self.given.get(name, [])
+        if not isinstance(value, list):
+            raise RosenblattError(f"{name} must be a list.")
+        if len(value) > most:
+            raise RosenblattError(
+                f"There are {len(value):,} {name}, over the limit of {most:,}. Remove some."
+            )
+        return value
+
+    def texts(self, name: str, default: list[str]) -> list[str]:
+        texts = self.items(name, len(default)) or default
+        if len(texts) < len(default) or not all(isinstance(text, str) for text in texts):
+            raise RosenblattError(f"{name} must be {len(default)} pieces of text.")
+        # JSON can hold half of a surrogate pair, which UTF-8 cannot.
+        return [text[:MAX_NAME].encode(errors="replace").decode() for text in texts]
+
+
+def number(value: Any, name: str, most: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= most:
+        raise RosenblattError(f"{name} must be a number from {-most:g} to {most:g}.")
+    return value

@@ -1,0 +1,61 @@
+"""Points to start from. `frame` is the least that the plot shows: left, right, bottom, top."""
+
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.data.dataset import Dataset
+from rosenblatt.data.examples import GATES, open_example, truth_table
+from rosenblatt.data.options import FeatureOptions, ReadOptions
+
+_FIELD = [-5, 5, -5, 5]
+_PETALS = ["petal_length", "petal_width"]
+
+
+def presets() -> dict[str, dict[str, Any]]:
+    gates = {
+        name: _preset(name.upper(), truth_table(GATES[name]).rows(), [-0.4, 1.4, -0.4, 1.4])
+        for name in ("and", "or", "nand", "xor")
+    }
+    return {
+        **gates,
+        "clouds": _preset("Clouds", _clouds([(-2.2, -0.6), (2.2, 2)], 1.15, 25, seed=53), _FIELD),
+        "gap": _preset("Narrow", _narrow_gap(), _FIELD),
+        "overlap": _preset("Overlap", _clouds([(-1, -0.8), (1, 0.8)], 1.5, 30, seed=2), _FIELD),
+        "iris": _iris(),
+        "own": _preset("Empty", [], _FIELD),
+    }
+
+
+def _preset(title: str, points: list[Any], frame: list[Any], **wording: Any) -> dict[str, Any]:
+    return {"title": title, "points": points, "frame": frame, **wording}
+
+
+def _clouds(centres: list[tuple[float, float]], spread: float, each: int, seed: int) -> list[Any]:
+    targets = np.tile([0, 1], each)
+    # Unlike Generator, RandomState gives the same numbers in every release: links keep their points.
+    places = np.random.RandomState(seed).normal(np.array(centres)[targets], spread)
+    return _points(places.clip(-4.8, 4.8), targets)
+
+
+def _narrow_gap() -> list[Any]:
+    chance, targets = np.random.RandomState(22), np.tile([0, 1], 20)
+    x = chance.uniform(-4.5, 4.5, len(targets))
+    away = (2 * targets - 1) * (0.15 + 2.2 * chance.uniform(size=len(targets)) ** 2)
+    return _points(np.column_stack([x, 0.8 - 0.4 * x + away]), targets)
+
+
+def _iris() -> dict[str, Any]:
+    source = open_example("iris", ReadOptions())
+    assert source is not None
+    dataset = Dataset.read(source, FeatureOptions(features=_PETALS, positive="setosa"))
+    names = [f"{name.replace('_', ' ')} (cm)" for name in _PETALS]
+    points = _points(*dataset.whole())
+    return _preset("Iris", points, [0, 7.5, -0.5, 3], names=names, classes=dataset.classes.names)
+
+
+def _points(places: np.ndarray, targets: np.ndarray) -> list[Any]:
+    rounded = places.astype(float).round(1) + 0
+    return [
+        [*place, target] for place, target in zip(rounded.tolist(), targets.tolist(), strict=True)
+    ]

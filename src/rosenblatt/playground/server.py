@@ -1,0 +1,49 @@
+"""Listen on loopback until interrupted."""
+
+import socket
+import sys
+import threading
+import webbrowser
+from types import FrameType
+
+import uvicorn
+
+from rosenblatt.errors import RosenblattError
+from rosenblatt.playground.app import create_app
+from rosenblatt.views.console import say
+
+HOST = "127.0.0.1"
+USUAL_PORT = 1958
+
+
+class Server(uvicorn.Server):
+    def __init__(self) -> None:
+        super().__init__(uvicorn.Config(create_app(), log_level="error", lifespan="off", ws="none"))
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self.force_exit = True  # no request changes anything, so none is worth waiting for
+        super().handle_exit(sig, frame)
+
+
+def listen(port: int | None) -> socket.socket:
+    """A socket on this port. Without one, on the usual port, so that saved links work, or any."""
+    try:
+        return socket.create_server((HOST, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return listen(0)
+        cause = str(error.strerror).partition(" (")[0].lower()
+        raise RosenblattError(
+            f"Cannot listen on port {port}: {cause}. Choose another, or leave out --port to get "
+            "a free one."
+        ) from error
+
+
+def serve(port: int | None, browser: bool) -> None:
+    with listen(port) as listener:
+        server, address = Server(), f"http://{HOST}:{listener.getsockname()[1]}/"
+        say(f"The playground is at {address} (Ctrl-C stops it)")
+        if browser:  # some browsers do not return until they are closed
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        sys.setswitchinterval(0.001)  # lets short requests past a thread that is training
+        server.run([listener])

@@ -1,0 +1,132 @@
+// The state as the fragment of the page's address. Only what differs from the defaults is written.
+
+export const SPEEDS = [1, 2, 4, 8, 15, 30, 60, 120, 250, 500, 1000, 2500, 10000];
+export const LARGEST = 1e12;
+
+function must(condition) {
+  if (!condition) throw new RangeError();
+}
+
+function toNumber(text, least = -LARGEST, most = LARGEST) {
+  const value = Number(text);
+  must(text.trim() && value >= least && value <= most);
+  return value;
+}
+
+const toWhole = (text, most) => Math.floor(toNumber(text, 0, most));
+
+function split(text, separator, fewest, most = fewest) {
+  const parts = text ? text.split(separator) : [];
+  must(parts.length >= fewest && parts.length <= most);
+  return parts;
+}
+
+function oneOf(values, initial = values[0]) {
+  const read = (text) => {
+    const value = values.find((each) => String(each) === text);
+    must(value !== undefined);
+    return value;
+  };
+  return { initial, read };
+}
+
+const twoTexts = {
+  initial: null,
+  write: JSON.stringify,
+  read(text) {
+    const texts = JSON.parse(text);
+    must(Array.isArray(texts) && texts.length === 2);
+    must(texts.every((each) => typeof each === "string"));
+    return texts.map((each) => each.slice(0, 200));
+  },
+};
+
+function toPoint(text) {
+  const [x, y, target] = split(text, "_", 3);
+  return [toNumber(x), toNumber(y), oneOf([0, 1]).read(target)];
+}
+
+const writeRows = (rows) => rows.map((row) => row.join("_")).join("*");
+
+/** Each part of the state. Where `initial` is null, the points or the letter decide. */
+function fields({ presets, alphabet, limits }) {
+  const letter = oneOf(Object.keys(alphabet));
+  const toPixels = (text) => (must(/^[01]{20}$/.test(text)), text);
+  const toExample = (text) => {
+    const [name, pixels, itIs] = split(text, "_", 3);
+    must(pixels.includes("1"));
+    return [letter.read(name), toPixels(pixels), oneOf([false, true]).read(itIs)];
+  };
+  return {
+    view: oneOf(["points", "letters"]),
+    theme: oneOf(["auto", "light", "dark"]),
+    data: oneOf([...Object.keys(presets), "file"], "clouds"),
+    rate: { initial: 0.1, read: (text) => toNumber(text, 1 / LARGEST) },
+    threshold: { initial: 0, read: toNumber },
+    fires: oneOf([">=", ">"]),
+    product: oneOf([false, true]),
+    init: {
+      initial: "zeros",
+      write: (init) => [init].flat().join("_"),
+      read: (text) =>
+        ["zeros", "random"].includes(text)
+          ? text
+          : split(text, "_", 3, 4).map((weight) => toNumber(weight, -1e60, 1e60)),
+    },
+    seed: { initial: 0, read: toWhole },
+    epochs: { initial: 0, read: (text) => toWhole(text, limits.steps) },
+    speed: oneOf(SPEEDS, null),
+    step: {
+      initial: 1,
+      write: (step) => (step === Infinity ? "end" : step),
+      read: (text) => (text === "end" ? Infinity : toWhole(text)),
+    },
+    letter,
+    pixels: { initial: null, read: toPixels },
+    examples: {
+      initial: [],
+      write: writeRows,
+      read: (text) => split(text, "*", 0, limits.examples).map(toExample),
+    },
+    names: twoTexts,
+    classes: twoTexts,
+    points: {
+      initial: null,
+      write: writeRows,
+      read: (text) => split(text, "*", 0, limits.points).map(toPoint),
+    },
+  };
+}
+
+/** The state that a fragment describes, and the names of the parts that made no sense. */
+export function decode(fragment, catalogue) {
+  const known = new Map(Object.entries(fields(catalogue)));
+  const state = Object.fromEntries([...known].map(([name, field]) => [name, field.initial]));
+  const refused = new Set();
+  for (const [name, text] of new URLSearchParams(fragment)) {
+    try {
+      state[name] = known.get(name).read(text);
+    } catch {
+      refused.add(known.has(name) ? name : "an unknown setting");
+    }
+  }
+  if (Array.isArray(state.init) && state.init.length !== 3 + state.product) {
+    state.init = "zeros";
+    refused.add("init");
+  }
+  if (state.epochs * (state.points ?? catalogue.presets[state.data]?.points ?? []).length > catalogue.limits.steps) {
+    state.epochs = 0;
+    refused.add("epochs");
+  }
+  return { state, refused: [...refused] };
+}
+
+export function encode(state, catalogue) {
+  const written = new URLSearchParams();
+  for (const [name, { initial, write = String }] of Object.entries(fields(catalogue))) {
+    const value = state[name];
+    if (value === null || (initial !== null && write(value) === write(initial))) continue;
+    written.set(name, write(value));
+  }
+  return written.toString();
+}

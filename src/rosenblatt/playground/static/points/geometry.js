@@ -1,0 +1,127 @@
+// From the data's units to the screen's, and the outline of where a sum is positive.
+
+import { LARGEST } from "../address.js";
+
+const MOST_STRETCH = 4; // ranges nearer than this share a scale, which keeps right angles right
+const FINEST = 5; // pixels
+
+const rounded = (value) => Number(value.toPrecision(15));
+
+/** The least box, as [low, high] for each axis, that holds the frame and the points. */
+export function extent(points, frame) {
+  return [0, 1].map((axis) => {
+    const values = points.map((point) => point[axis]);
+    const [low, high] = [Math.min(...values), Math.max(...values)];
+    const room = values.length ? 0.06 * (high - low) : 0;
+    const [least, most] = frame?.slice(2 * axis, 2 * axis + 2) ?? [Infinity, -Infinity];
+    const range = [low < least ? low - room : least, high > most ? high + room : most];
+    const tooThin = range[1] - range[0] <= Math.max(1e-9 * Math.abs(range[0]), 1e-100);
+    const half = Math.abs(range[0]) / 10 + 1;
+    return tooThin ? [range[0] - half, range[1] + half] : range;
+  });
+}
+
+export class Viewport {
+  /** `box` is the drawing area in pixels: left, top, right, bottom. */
+  constructor(ranges, box) {
+    this.box = box;
+    const [left, top, right, bottom] = box;
+    const spans = ranges.map(([low, high]) => high - low);
+    const zoom = [(right - left) / spans[0], (bottom - top) / spans[1]];
+    if (Math.max(...spans) < MOST_STRETCH * Math.min(...spans)) zoom.fill(Math.min(...zoom));
+    this.zoom = [zoom[0], -zoom[1]];
+    this.middle = ranges.map(([low, high]) => (low + high) / 2);
+    this.centre = [(left + right) / 2, (top + bottom) / 2];
+  }
+
+  toScreen(place) {
+    return [0, 1].map((axis) => this.centre[axis] + (place[axis] - this.middle[axis]) * this.zoom[axis]);
+  }
+
+  toData(spot) {
+    return [0, 1].map((axis) => this.middle[axis] + (spot[axis] - this.centre[axis]) / this.zoom[axis]);
+  }
+
+  holds([x, y]) {
+    return x >= this.box[0] && y >= this.box[1] && x <= this.box[2] && y <= this.box[3];
+  }
+
+  clamp(spot) {
+    return spot.map((value, axis) => Math.min(Math.max(value, this.box[axis]), this.box[axis + 2]));
+  }
+
+  /** A round step that is at least so many pixels long. */
+  unit(axis, pixels) {
+    const least = pixels / Math.abs(this.zoom[axis]);
+    const power = 10 ** Math.floor(Math.log10(least));
+    return power * [1, 2, 5, 10].find((multiple) => multiple * power >= least);
+  }
+
+  tickUnit(axis) {
+    return this.unit(axis, 56);
+  }
+
+  ticks(axis) {
+    const unit = this.tickUnit(axis);
+    const ends = [this.box.slice(0, 2), this.box.slice(2)].map((spot) => this.toData(spot)[axis] / unit);
+    const first = Math.ceil(Math.min(...ends));
+    const length = Math.floor(Math.max(...ends)) - first + 1;
+    return Array.from({ length }, (_, at) => rounded((first + at) * unit));
+  }
+
+  /** The place under a spot, in numbers short enough to add by hand. Grid lines attract it. */
+  snap(spot) {
+    return this.toData(spot).map((value, axis) => {
+      const nearest = (unit) => rounded(Math.round(value / unit) * unit) + 0;
+      const tick = nearest(this.tickUnit(axis));
+      const close = Math.abs((tick - value) * this.zoom[axis]) < 3;
+      return Math.min(Math.max(close ? tick : nearest(this.unit(axis, 1)), -LARGEST), LARGEST);
+    });
+  }
+}
+
+/**
+ * Split the viewport where the weighted sum meets the threshold: polygons for each side, and the
+ * segments between them. The sum is linear along both axes, so a box whose corners agree lies on one
+ * side, and only those that the curve crosses need dividing.
+ */
+export function sides(viewport, weights, threshold) {
+  const [w1, w2] = weights;
+  const w3 = weights.length > 3 ? weights[2] : 0;
+  const level = (spot) => {
+    const [x, y] = viewport.toData(spot);
+    return w1 * x + w2 * y + w3 * x * y + weights.at(-1) - threshold;
+  };
+  const found = { polygons: [[], []], segments: [] };
+
+  function divide(left, top, right, bottom) {
+    const corners = [[left, top], [right, top], [right, bottom], [left, bottom]];
+    const levels = corners.map(level);
+    const above = levels.map((each) => Number(each > 0));
+    if (above.every((each) => each === above[0])) return found.polygons[above[0]].push(corners);
+    if (w3 && Math.max(right - left, bottom - top) > 2 * FINEST) {
+      const [x, y] = [(left + right) / 2, (top + bottom) / 2];
+      for (const [from, to] of [[left, x], [x, right]]) {
+        divide(from, top, to, y);
+        divide(from, y, to, bottom);
+      }
+      return;
+    }
+    const [parts, crossings] = [[[], []], []];
+    corners.forEach((corner, at) => {
+      const next = (at + 1) % 4;
+      parts[above[at]].push(corner);
+      if (above[at] === above[next]) return;
+      const share = levels[at] / (levels[at] - levels[next]);
+      const crossing = corner.map((value, axis) => value + share * (corners[next][axis] - value));
+      for (const list of [...parts, crossings]) list.push(crossing);
+    });
+    parts.forEach((part, side) => found.polygons[side].push(part));
+    while (crossings.length) found.segments.push(crossings.splice(0, 2));
+  }
+
+  divide(...viewport.box);
+  return found;
+}
+
+export const distance = (one, other) => Math.hypot(one[0] - other[0], one[1] - other[1]);

@@ -1,0 +1,57 @@
+// Mistakes per epoch, as bars that grow while the run plays.
+
+import { $, setText } from "../dom.js";
+import { count, whole } from "../format.js";
+import { prepare, stroke } from "./canvas.js";
+
+const FEWEST_SLOTS = 8;
+const LISTED = 30;
+
+function summary(run, step) {
+  if (!step) return "";
+  if (step < run.length) return `${whole(run.updates[step])} so far`;
+  if (run.stop !== "cycle") return `${whole(run.updates[step])} in all`;
+  const period = run.mistakes.length - run.repeats;
+  return period > 1 ? `the last ${whole(period)} repeat for ever` : "the last repeats for ever";
+}
+
+export function showMistakes({ run, step }, palette, [width, height]) {
+  const pen = prepare($("mistakes"), width, height);
+  const counts = run?.mistakesBy(step) ?? [];
+  const all = run?.mistakes ?? [];
+  setText($("mistakes-text"), summary(run, step));
+  $("mistakes").ariaLabel = `Mistakes in ${count(counts.length, "epoch")}: ${counts.slice(-LISTED).join(", ")}`;
+
+  const [top, floor] = [16 * palette.scale, height - 18 * palette.scale];
+  const most = all.reduce((one, other) => Math.max(one, other), 1);
+  const slot = width / Math.max(all.length, FEWEST_SLOTS);
+  const roomy = slot >= 20 * palette.scale;
+  const bars = (values, colour) => {
+    pen.beginPath();
+    values.forEach((mistakes, at) => {
+      const tall = ((floor - top) * mistakes) / most;
+      const gap = slot > 4 ? 0.14 * slot : 0;
+      pen.roundRect(at * slot + gap, floor - tall, slot - 2 * gap, tall, roomy ? [3, 3, 0, 0] : 0);
+    });
+    pen.fillStyle = colour;
+    pen.fill();
+  };
+  bars(all, palette.rule);
+  bars(counts, palette.muted);
+  stroke(pen, [[[0, floor + 0.5], [width, floor + 0.5]]], palette.rule, 1);
+
+  Object.assign(pen, { font: palette.font(11), fillStyle: palette.muted, textAlign: "center" });
+  if (roomy) {
+    all.forEach((_, at) => pen.fillText(at + 1, (at + 0.5) * slot, height - 3));
+    Object.assign(pen, { font: palette.font(12, 600), fillStyle: palette.ink });
+    counts.forEach((mistakes, at) => {
+      pen.fillText(mistakes, (at + 0.5) * slot, floor - ((floor - top) * mistakes) / most - 4);
+    });
+  } else {
+    pen.textAlign = "left";
+    pen.fillText(`at most ${whole(most)}`, 0, top - 5);
+    pen.fillText("epoch 1", 0, height - 3);
+    pen.textAlign = "right";
+    pen.fillText(whole(all.length), width, height - 3);
+  }
+}

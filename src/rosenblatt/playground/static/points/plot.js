@@ -1,0 +1,190 @@
+// Draws the plot: shaded sides, grid, proof, line, weight vector and points.
+
+import { minus } from "../format.js";
+import { polygon, shape, stroke } from "./canvas.js";
+import { distance, sides } from "./geometry.js";
+
+/** The drawing area within a canvas, leaving room for the axes. */
+export function plotBox(width, height, { scale }, named) {
+  const [left, bottom] = named ? [62, 42] : [40, 26];
+  return [left * scale, 2, width - 2, height - bottom * scale];
+}
+
+export function drawPlot(pen, viewport, scene, palette) {
+  const [left, top, right, bottom] = viewport.box;
+  const radius = palette.scale * Math.min(Math.max(24 / scene.points.length ** 0.36, 3.2), 10) *
+    Math.min(Math.max((right - left) / 500, 0.8), 1);
+  const brush = { pen, viewport, palette, radius };
+  drawLabels(brush, scene.names ?? ["x₁", "x₂"], scene.names !== null);
+  pen.save();
+  pen.beginPath();
+  pen.roundRect(left, top, right - left, bottom - top, 8);
+  pen.clip();
+  const { polygons, segments } = sides(viewport, scene.drawn, scene.threshold);
+  if (scene.drawn.some(Boolean) || scene.threshold) drawSides(brush, polygons);
+  drawGrid(brush);
+  if (scene.hint) drawHint(brush, scene.hint);
+  if (scene.guide) {
+    stroke(pen, sides(viewport, scene.guide, 0).segments, palette.proof, 2, [7, 6]);
+  } else if (scene.visit?.error && !scene.playing) {
+    const earlier = sides(viewport, scene.visit.before, scene.threshold).segments;
+    stroke(pen, earlier, palette.muted, 1.25, [2, 6]);
+  }
+  if (scene.proof?.separable === false) drawMixes(brush, scene);
+  stroke(pen, segments, palette.ink, 2.5 * palette.scale);
+  if (scene.drawn.length === 3 && segments.length) drawVector(brush, segments[0], scene);
+  drawPoints(brush, scene);
+  pen.restore();
+  pen.beginPath();
+  pen.roundRect(left, top, right - left, bottom - top, 8);
+  Object.assign(pen, { strokeStyle: palette.rule, lineWidth: 1 }).stroke();
+}
+
+function drawSides({ pen, palette }, polygons) {
+  ["red-wash", "blue-wash"].forEach((colour, side) => {
+    pen.beginPath();
+    for (const corners of polygons[side]) polygon(pen, corners);
+    pen.fillStyle = palette[colour];
+    pen.fill();
+  });
+}
+
+function drawGrid({ pen, viewport, palette }) {
+  const [left, top, right, bottom] = viewport.box;
+  for (const axis of [0, 1]) {
+    for (const tick of viewport.ticks(axis)) {
+      const at = Math.round(viewport.toScreen([tick, tick])[axis]) + 0.5;
+      pen.globalAlpha = tick ? 0.07 : 0.25;
+      stroke(pen, [axis ? [[left, at], [right, at]] : [[at, top], [at, bottom]]], palette.ink, 1);
+    }
+  }
+  pen.globalAlpha = 1;
+}
+
+function drawLabels({ pen, viewport, palette }, [across, up], named) {
+  const [left, top, right, bottom] = viewport.box;
+  const gap = 7 * palette.scale;
+  const spelt = (tick) => minus(Math.abs(tick) >= 1e6 ? tick.toExponential() : String(tick));
+  const end = (named ? 1.5 : 4.5) * gap; // a symbol sits at the end of its axis
+  Object.assign(pen, { fillStyle: palette.muted, font: palette.font(12), textBaseline: "middle" });
+  pen.textAlign = "center";
+  for (const tick of viewport.ticks(0)) {
+    const [x] = viewport.toScreen([tick, 0]);
+    if (x < right - end) pen.fillText(spelt(tick), x, bottom + 2 * gap, 52);
+  }
+  pen.textAlign = "right";
+  for (const tick of viewport.ticks(1)) {
+    const [, y] = viewport.toScreen([0, tick]);
+    if (y > top + end) pen.fillText(spelt(tick), left - gap, y, 5 * gap);
+  }
+  Object.assign(pen, { fillStyle: palette.ink, font: palette.font(named ? 13 : 15, 600) });
+  if (!named) {
+    pen.fillText(across, right, bottom + 2 * gap);
+    pen.fillText(up, left - gap, top + 1.5 * gap);
+    return;
+  }
+  pen.textAlign = "center";
+  pen.fillText(`x₁: ${across}`, (left + right) / 2, bottom + 4.7 * gap, right - left);
+  pen.save();
+  pen.translate(1.5 * gap, (top + bottom) / 2);
+  pen.rotate(-Math.PI / 2);
+  pen.fillText(`x₂: ${up}`, 0, 0, bottom - top);
+  pen.restore();
+}
+
+function drawHint({ pen, viewport, palette }, text) {
+  Object.assign(pen, { fillStyle: palette.muted, font: palette.font(17), textAlign: "center" });
+  pen.fillText(text, viewport.centre[0], viewport.centre[1] - 28);
+}
+
+/** An arrow from the middle of the line, square to it, that grows with the weights. */
+function drawVector({ pen, viewport, palette }, [from, to], { drawn, longest }) {
+  const foot = [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2];
+  const angle = Math.atan2(drawn[1] / viewport.zoom[1], drawn[0] / viewport.zoom[0]);
+  const reach = (viewport.box[3] - viewport.box[1]) / 5;
+  const length = 18 + reach * Math.min(Math.hypot(drawn[0], drawn[1]) / longest, 1);
+  const along = (far, aside = 0) => [
+    foot[0] + far * Math.cos(angle) - aside * Math.sin(angle),
+    foot[1] + far * Math.sin(angle) + aside * Math.cos(angle),
+  ];
+  stroke(pen, [[foot, along(length - 8)]], palette.ink, 1.75 * palette.scale);
+  pen.beginPath();
+  polygon(pen, [along(length), along(length - 12, 5), along(length - 12, -5)]);
+  Object.assign(pen, { fillStyle: palette.ink, font: palette.font(15, 700), textAlign: "center" });
+  pen.fill();
+  pen.fillText("w", ...along(length + 11));
+}
+
+/** Each colour's share of the proof as a segment or a polygon. They meet, so no line parts them. */
+function drawMixes({ pen, viewport, palette }, { proof, points }) {
+  const meeting = viewport.toScreen(proof.meeting);
+  const angle = ([x, y]) => Math.atan2(y - meeting[1], x - meeting[0]);
+  for (const target of [0, 1]) {
+    const own = proof.rows.map((row) => points[row]).filter((point) => point[2] === target);
+    const colour = palette.classes[target];
+    pen.beginPath();
+    polygon(pen, own.map((point) => viewport.toScreen(point)).sort((a, b) => angle(a) - angle(b)));
+    Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: 2, globalAlpha: 0.16 });
+    pen.fill();
+    pen.globalAlpha = 1;
+    pen.stroke();
+  }
+}
+
+function drawPoints(brush, { points, wrong, proof, visit, held, cursor }) {
+  const { pen, viewport, palette, radius } = brush;
+  const spots = points.map((point) => viewport.toScreen(point));
+  const witnesses = proof?.separable === false ? proof.rows : [];
+  const drawPoint = (row, size = radius) => {
+    const colour = palette.classes[points[row][2]];
+    const hollow = wrong.has(row);
+    shape(pen, spots[row], points[row][2], hollow ? 0.85 * size : size);
+    pen.fillStyle = hollow ? palette.card : colour;
+    pen.strokeStyle = hollow ? colour : palette.card;
+    pen.lineWidth = hollow ? Math.max(size / 3.2, 1.4) : size / 6;
+    pen.fill();
+    pen.stroke();
+  };
+  pen.globalAlpha = witnesses.length ? 0.6 : 1;
+  spots.forEach((_, row) => drawPoint(row));
+  pen.globalAlpha = 1;
+  const large = Math.max(radius, 5.5);
+  for (const row of witnesses) {
+    drawRing(brush, spots[row], large + 7, palette.proof, 3);
+    drawPoint(row, large);
+  }
+  if (witnesses.length) {
+    const meeting = viewport.toScreen(proof.meeting);
+    if (witnesses.every((row) => distance(spots[row], meeting) > large)) drawCross(brush, meeting);
+  }
+  if (visit && spots[visit.row]) {
+    drawBrackets(brush, spots[visit.row], large + 10);
+    drawPoint(visit.row, large);
+  }
+  if (spots[held]) drawPoint(held, 1.3 * large);
+  if (cursor) drawRing(brush, cursor, large + 12, palette.ink, 1.5, [3, 4]);
+}
+
+function drawRing({ pen }, spot, radius, colour, width, dashes = []) {
+  shape(pen, spot, 1, radius);
+  pen.setLineDash(dashes);
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width }).stroke();
+  pen.setLineDash([]);
+}
+
+function drawCross({ pen, palette }, [x, y]) {
+  const arms = [[[x - 5, y], [x + 5, y]], [[x, y - 5], [x, y + 5]]];
+  stroke(pen, arms, palette.card, 8);
+  stroke(pen, arms, palette.proof, 3.5);
+}
+
+/** A viewfinder's corners mark the current point: rings belong to the proof. */
+function drawBrackets({ pen, palette }, [x, y], far) {
+  const arms = [-far, far].flatMap((across) =>
+    [-far, far].flatMap((down) => [
+      [[x + across, y + down], [x + across * 0.5, y + down]],
+      [[x + across, y + down], [x + across, y + down * 0.5]],
+    ]),
+  );
+  stroke(pen, arms, palette.ink, 2);
+}

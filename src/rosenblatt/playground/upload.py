@@ -1,0 +1,100 @@
+"""Two columns of a dropped file, as points. The library's table reader does the reading."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.data.dataset import read_labelled
+from rosenblatt.data.files import Input
+from rosenblatt.data.labels import Classes, count_labels, merge_spellings
+from rosenblatt.data.options import FeatureOptions, ReadOptions
+from rosenblatt.data.protocol import Batch
+from rosenblatt.data.tables.source import TableSource
+from rosenblatt.errors import RosenblattError
+from rosenblatt.playground.fields import MAX_COORDINATE, MAX_NAME, MAX_POINTS
+
+MAX_COLUMNS = 500
+
+
+def read(body: bytes, asked: Mapping[str, str]) -> dict[str, Any]:
+    """What can be chosen, what was, and either the points or the `problem` with that choice.
+
+    `asked` may hold the columns `x`, `y` and `target`, the `positive` label, and a `name` that is
+    used in messages only.
+    """
+    found: dict[str, Any] = {"choices": {}, "chosen": {}, "points": [], "problem": None}
+    with tempfile.TemporaryDirectory() as folder:
+        file = Input(Path(folder, "upload"))
+        Path(folder, "upload").write_bytes(body)
+        file.name = asked.get("name", "The file")[:MAX_NAME]
+        source = TableSource(file.name, [file], ReadOptions())
+        try:
+            _choose_and_read(source, asked, found)
+        except RosenblattError as error:
+            found["problem"] = str(error)
+    return {**found, "notes": [*source.notes.warnings, *source.notes.remarks]}
+
+
+def _choose_and_read(source: TableSource, asked: Mapping[str, str], found: dict[str, Any]) -> None:
+    def choose(what: str, choices: list[str], usual: str) -> str:
+        found["choices"][what] = choices
+        found["chosen"][what] = asked[what] if asked.get(what) in choices else usual
+        return found["chosen"][what]
+
+    layout = source.layout(FeatureOptions(target=asked.get("target")))
+    if len(layout.names) > MAX_COLUMNS:
+        raise _too_large(source, "columns", MAX_COLUMNS)
+    target = choose("target", layout.names, layout.target)
+    numbers = layout.of_kind("number")
+    if len(numbers) < 2:
+        raise RosenblattError(
+            f"{source.name} needs two columns of numbers beside the label {target!r}, and has "
+            f"{len(numbers)}. Choose another label column, or another file."
+        )
+    x = choose("x", numbers, numbers[0])
+    others = [name for name in numbers if name != x]
+    y = choose("y", others, others[0])
+
+    batches, labels = [], Counter[str]()
+    layout = source.layout(FeatureOptions(target=target, features=[x, y]))
+    for batch in read_labelled(source, layout):
+        if labels.total() + len(batch) > MAX_POINTS:
+            raise _too_large(source, "rows", MAX_POINTS)
+        batches.append(batch)
+        labels += count_labels(batch)
+    where = f"{source.name}, {target!r}"
+    names = Classes.learn(labels, where, None, source.notes).names
+    positive = choose(
+        "positive", list(merge_spellings(labels)), names[-1] if len(names) == 2 else names[0]
+    )
+    if len(names) == 2:
+        classes = Classes(sorted(names, key=lambda name: name == positive))
+    else:
+        classes = Classes.learn(labels, where, positive, source.notes)
+    points = [point for batch in batches for point in _points(batch, [x, y], classes, source)]
+    found.update(points=points, names=[x, y], classes=classes.names)
+
+
+def _points(batch: Batch, columns: list[str], classes: Classes, source: TableSource) -> list[Any]:
+    assert batch.labels is not None
+    places = np.column_stack([batch.inputs[name].to_numpy() for name in columns])
+    if len(far := np.flatnonzero((np.abs(places) > MAX_COORDINATE).any(axis=1))):
+        raise RosenblattError(
+            f"{batch.place(far[0])}: a value is over the limit of {MAX_COORDINATE:g}. "
+            "Choose another column, or use larger units."
+        )
+    whole = ~np.isnan(places).any(axis=1)
+    source.notes.tally("Rows left out because they lack one of the two values", int((~whole).sum()))
+    targets = classes.codes(batch.labels)[whole].tolist()
+    return [[*place, target] for place, target in zip(places[whole].tolist(), targets, strict=True)]
+
+
+def _too_large(source: TableSource, what: str, limit: int) -> RosenblattError:
+    return RosenblattError(
+        f"{source.name} has more than the playground's limit of {limit:,} {what}. "
+        "Open a part of it, or use `rosenblatt train`."
+    )

@@ -1,0 +1,151 @@
+"""Write ONNX graphs as arithmetic: each operation on a `Value` adds a node."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+OUTPUTS = ("prediction", "score")
+OPSET = 18
+OPSET_WITH_PATTERNS = 20
+
+Shape = Sequence[int | str]
+
+
+def _element(dtype: Any) -> int:
+    return helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+
+
+def _operator(kind: str, dtype: Any = None) -> Callable[["Value", Any], "Value"]:
+    return lambda self, other: self.op(kind, self.like(other), dtype=dtype)
+
+
+@dataclass(frozen=True)
+class Value:
+    graph: "Graph"
+    name: str
+    dtype: Any
+    """A NumPy type; `object` for text."""
+
+    __add__, __sub__, __mul__ = _operator("Add"), _operator("Sub"), _operator("Mul")
+    __truediv__, __matmul__ = _operator("Div"), _operator("MatMul")
+    __floordiv__, __mod__ = _operator("Div"), _operator("Mod")  # for integers from 0 up
+    __gt__, __ge__ = _operator("Greater", bool), _operator("GreaterOrEqual", bool)
+    __lt__, equals = _operator("Less", bool), _operator("Equal", bool)
+    __and__, __or__ = _operator("And"), _operator("Or")
+    at_most, at_least = _operator("Min"), _operator("Max")
+
+    def __invert__(self) -> "Value":
+        return self.op("Not")
+
+    def op(self, kind: str, *others: Any, dtype: Any = None, **attributes: Any) -> "Value":
+        """Any operator. `others` that are not values are taken for integer constants."""
+        graph = self.graph
+        inputs = [each if isinstance(each, Value) else graph.integers(each) for each in others]
+        return graph.node(kind, [self, *inputs], [dtype or self.dtype], **attributes)[0]
+
+    def like(self, other: Any) -> "Value":
+        return other if isinstance(other, Value) else self.graph.constant(other, self.dtype)
+
+    def cast(self, dtype: Any) -> "Value":
+        return self.op("Cast", dtype=dtype, to=_element(dtype))
+
+    def unless(self, condition: "Value", other: Any) -> "Value":
+        return condition.op("Where", self.like(other), self, dtype=self.dtype)
+
+    def columns(self, positions: Any) -> "Value":
+        return self.op("Gather", positions, axis=1)
+
+    def max(self, *axes: int) -> "Value":
+        return self.op("ReduceMax", axes)
+
+    def min(self, *axes: int) -> "Value":
+        return self.op("ReduceMin", axes)
+
+    def sum(self, *axes: int) -> "Value":
+        return self.op("ReduceSum", axes)
+
+    def matches(self, pattern: str) -> "Value":
+        return self.op("RegexFullMatch", dtype=bool, pattern=pattern)
+
+
+def side_by_side(values: Sequence[Value]) -> Value:
+    return values[0].op("Concat", *values[1:], axis=1)
+
+
+class Graph:
+    def __init__(self, columns: Iterable[str] = ()) -> None:
+        """No other value will take the name of one of the `columns`."""
+        self._nodes: list[onnx.NodeProto] = []
+        self._inputs: list[onnx.ValueInfoProto] = []
+        self._constants: list[onnx.TensorProto] = []
+        self._taken, self._numbers = {*columns, *OUTPUTS}, count()
+
+    def _fresh(self, stem: str) -> str:
+        names = (f"{stem}_{number}" for number in self._numbers)
+        return next(name for name in names if name not in self._taken)
+
+    def input(self, name: str, dtype: Any, shape: Shape, about: str) -> Value:
+        if name in OUTPUTS:  # a graph has one set of names for its inputs and outputs
+            about = f"the column {name!r}: {about}"
+            while name in self._taken:
+                name += "_input"
+        self._inputs.append(helper.make_tensor_value_info(name, _element(dtype), shape, about))
+        return Value(self, name, dtype)
+
+    def constant(self, value: Any, dtype: Any) -> Value:
+        name = self._fresh("constant")
+        self._constants.append(numpy_helper.from_array(np.array(value, dtype, order="C"), name))
+        return Value(self, name, dtype)
+
+    def integers(self, value: Any) -> Value:
+        return self.constant(value, np.int64)
+
+    def node(
+        self, kind: str, inputs: Sequence[Value], dtypes: Sequence[Any], **attributes: Any
+    ) -> list[Value]:
+        outputs = [Value(self, self._fresh(kind), dtype) for dtype in dtypes]
+        takes, gives = ([each.name for each in values] for values in (inputs, outputs))
+        self._nodes.append(helper.make_node(kind, takes, gives, **attributes))
+        return outputs
+
+    def until_stable(self, start: Value, step: Callable[[Value], Value]) -> Value:
+        """Repeat a `step`, which never lowers a value, until it changes nothing."""
+        outer, self._nodes = self._nodes, []
+        turn, going, before = (
+            Value(self, self._fresh("loop"), dtype) for dtype in (np.int64, bool, start.dtype)
+        )
+        after = step(before)
+        changed = (after - before).op("ReduceMax", keepdims=0) > 0
+
+        def declared(*values: Value) -> list[onnx.ValueInfoProto]:
+            return [
+                helper.make_tensor_value_info(
+                    each.name, _element(each.dtype), None if each.dtype == start.dtype else []
+                )
+                for each in values
+            ]
+
+        ends = declared(turn, going, before), declared(changed, after)
+        body, self._nodes = helper.make_graph(self._nodes, "step", *ends), outer
+        unlimited = Value(self, "", np.int64)
+        inputs = [unlimited, self.constant(True, bool), start]
+        return self.node("Loop", inputs, [start.dtype], body=body)[0]
+
+    def finish(self, results: Sequence[tuple[Value, str]], **about: Any) -> onnx.ModelProto:
+        """The model whose `OUTPUTS` are these values, each with its description."""
+        outputs = []
+        for name, (value, text) in zip(OUTPUTS, results, strict=True):
+            self._nodes.append(helper.make_node("Identity", [value.name], [name]))
+            outputs.append(
+                helper.make_tensor_value_info(name, _element(value.dtype), ["rows"], text)
+            )
+        has_patterns = any(node.op_type == "RegexFullMatch" for node in self._nodes)
+        opsets = [helper.make_opsetid("", OPSET_WITH_PATTERNS if has_patterns else OPSET)]
+        graph = helper.make_graph(self._nodes, "perceptron", self._inputs, outputs, self._constants)
+        oldest = helper.find_min_ir_version_for(opsets)
+        return helper.make_model(graph, opset_imports=opsets, ir_version=oldest, **about)

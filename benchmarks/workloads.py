@@ -80,7 +80,7 @@ def write_csv(path, parts):
 
 
 def write_pairs(path, X, labels, separator=" "):
-    """Lines of a label, then `column:value` pairs: svmlight, or with " | ", Vowpal Wabbit's form."""
+    """Lines of a label, then `column:value` pairs: svmlight, or with " | ", Vowpal Wabbit."""
     with path.open("wb") as file:
         for start in range(0, len(labels), 10_000):
             part = sparse.coo_array(X[start : start + 10_000])

@@ -15,6 +15,8 @@ from rosenblatt.engine.blocks import Block, Blocks, Passes, Result, Rows
 from rosenblatt.engine.kernels import Rule
 from rosenblatt.engine.state import State
 
+_Outcome = tuple[dict[str, np.ndarray], np.ndarray]
+
 
 @dataclass
 class Partitions(Rows):
@@ -28,52 +30,39 @@ class Partitions(Rows):
         self, state: State, rule: Rule, passes: Passes, look: Callable[[], None] | None = None
     ) -> np.ndarray:
         client, count = self.client, len(self.blocks)
-        start = client.submit(_Start, state.weights, state.bias, list(rule), pure=False)
+        start = client.submit(tuple, [state.weights.copy("K"), state.bias, list(rule)], pure=False)
         turns = [Passes(passes.done * count + turn, 1, passes.seed) for turn in range(count)]
         results = [
-            client.submit(_learn, block, start, turn)
+            client.submit(_learn, block, start, turn, self.sparse)
             for block, turn in zip(self.blocks, turns, strict=True)
         ]
-        weights, bias, visited, visited_bias, tallies = client.submit(_mix, results).result()
+        sums, tallies = client.submit(_add_up, results).result()
 
-        # The running average takes in every weight that every partition held.
         before, state.seen = state.seen, state.seen + self.rows
-        state.lagging += weights * state.seen - state.weights * before - visited
-        state.lagging_bias += bias * state.seen - state.bias * before - visited_bias
-        if tallies[0, 1]:  # mixing unchanged weights would only round them
-            state.weights[:], state.bias[:] = weights, bias
+        for name, lagging in (("weights", state.lagging), ("bias", state.lagging_bias)):
+            mixed_change, lag = sums[name] / self.rows, sums[f"lagging_{name}"]
+            state.learnt()[name] += mixed_change
+            # So that the running average takes in every weight that every partition held.
+            lagging += mixed_change * before + lag
         return tallies
 
 
-@dataclass(frozen=True)
-class _Start:
-    weights: np.ndarray
-    bias: np.ndarray
-    rule: list[Any]
+def _learn(block: Block, start: tuple[Any, ...], passes: Passes, sparse: bool) -> _Outcome:
+    """One partition's change to the weights, times its rows, and its lagging sums."""
+    weights, bias, numbers = start
+    rule = Rule(*map(copy, numbers))  # arrays off the wire may be read-only: another kernel
+    state = State.zeros(len(bias), rule.centre, rule.scale, sparse)
+    state.weights[:], state.bias[:] = weights, bias
+    tallies = Blocks.of(block).learn(state, rule, passes)
+    sums = {
+        "weights": (state.weights - weights) * state.seen,
+        "bias": (state.bias - bias) * state.seen,
+        "lagging_weights": state.lagging.copy("K"),
+        "lagging_bias": state.lagging_bias,
+    }
+    return sums, tallies
 
 
-def _learn(block: Block, start: _Start, passes: Passes) -> tuple[State, np.ndarray]:
-    # Arrays off the wire may be read-only or unaligned, which would compile another kernel.
-    rule = Rule(*map(copy, start.rule))
-    weights, bias = start.weights.copy("K"), start.bias.copy()
-    state = State(
-        weights, bias, np.zeros_like(weights), np.zeros_like(bias), rule.centre, rule.scale
-    )
-    return state, Blocks.of(block).learn(state, rule, passes)
-
-
-def _mix(results: list[tuple[State, np.ndarray]]) -> tuple[Any, ...]:
-    """The mixed weights and bias, the sums of those held at every row, and the epoch's tallies."""
-    states = [state for state, _ in results]
-    rows = sum(state.seen for state in states)
-    weights = sum(state.weights * state.seen for state in states)
-    bias = sum(state.bias * state.seen for state in states)
-    visited = weights - sum(state.lagging for state in states)
-    visited_bias = bias - sum(state.lagging_bias for state in states)
-    return (
-        weights / rows,
-        bias / rows,
-        visited,
-        visited_bias,
-        sum(tallies for _, tallies in results),
-    )
+def _add_up(outcomes: list[_Outcome]) -> tuple[dict[str, Any], Any]:
+    sums = {name: sum(each[name] for each, _ in outcomes) for name in outcomes[0][0]}
+    return sums, sum(tallies for _, tallies in outcomes)

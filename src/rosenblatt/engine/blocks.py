@@ -148,7 +148,7 @@ def _learn_block(
     rows, labels, net = (
         as_rows(block.matrix),
         read_only(block.labels, np.int32),
-        state.net(block.matrix),
+        state.net(),
     )
     importance = read_only(
         np.empty(0) if block.importance is None else block.importance, np.float64

@@ -1,4 +1,7 @@
-"""What kernels do with a row of a C-ordered array. Weights lie neuron after neuron."""
+"""What kernels do with a row of a C-ordered array.
+
+The table has a row of weights for each neuron, then a row of lagging sums for each.
+"""
 
 from typing import Any
 
@@ -39,29 +42,29 @@ def add_row(
     """Add `step` times the scaled row to a neuron's weights, and `age` times that to `lagging`."""
     width = rows.shape[1]
     start, first, whole = row_at(order, position) * width, neuron * width, width - width % LANES
-    shifts = repeat(0.0)
+    lags, shifts = first + len(net.bias) * width, repeat(0.0)
     for column in range(0, whole, LANES):
         change = load(rows, start + column) * repeat(step)
-        weights = load(net.weights, first + column)
+        weights = load(net.table, first + column)
         if rule.scaled:
             scale, centre = load(rule.scale, column), load(rule.centre, column)
             change = (load(rows, start + column) - centre) * scale * (scale * repeat(step))
             shifts += (weights + change) * centre
         if age:
-            lagging = load(net.lagging, first + column) + change * repeat(age)
-            store(net.lagging, first + column, lagging)
-        store(net.weights, first + column, weights + change)
+            lagging = load(net.table, lags + column) + change * repeat(age)
+            store(net.table, lags + column, lagging)
+        store(net.table, first + column, weights + change)
     shift = total(shifts)
     for column in range(whole, width):
         scale, centre = item(rule.scale, column), item(rule.centre, column)
         change = (item(rows, start + column) - centre) * scale * (scale * step)
-        add(net.weights, first + column, change)
-        add(net.lagging, first + column, change * age)
-        shift += item(net.weights, first + column) * centre
+        add(net.table, first + column, change)
+        add(net.table, lags + column, change * age)
+        shift += item(net.table, first + column) * centre
     net.shift[neuron] = shift
     if len(net.bias) > 1 and position % 2 == 0:
         second = row_at(order, position + 1) * width
-        net.sums[1, neuron] = _dot(rows, second, second, net.weights, first)
+        net.sums[1, neuron] = _dot(rows, second, second, net.table, first)
 
 
 @inline

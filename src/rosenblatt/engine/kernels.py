@@ -21,13 +21,13 @@ class Net(NamedTuple):
     scale is folded into each update, and `shift` holds `weights · centre`.
     """
 
-    weights: np.ndarray
+    table: np.ndarray
+    """The weights, and beside them their lagging sums: each update times the number of rows seen
+    before it. The average of all the weights so far is `weights - lagging / seen`, so a row that is
+    right costs nothing."""
     bias: np.ndarray
-    shift: np.ndarray
-    lagging: np.ndarray
-    """The sum of each update times the number of rows seen before it. The average of all the
-    weights so far is `weights - lagging / seen`, so a row that is right costs nothing."""
     lagging_bias: np.ndarray
+    shift: np.ndarray
     sums: np.ndarray
     """Room for two rows' scores."""
 
@@ -64,7 +64,7 @@ def learn(
         prefetch(labels, row_at(order, position + 12))
         row = row_at(order, position)
         truth = item(labels, row)
-        weigh(rows, order, position, net.weights, net.sums)
+        weigh(rows, order, position, net.table, net.sums)
         for neuron in range(len(scores)):
             scores[neuron] += net.bias[neuron] - net.shift[neuron]
 

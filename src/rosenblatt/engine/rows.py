@@ -60,15 +60,6 @@ def _float_type(array: np.ndarray) -> Any:
     return np.float32 if np.can_cast(array.dtype, np.float32) else np.float64
 
 
-def flat(weights: np.ndarray, matrix: Any) -> np.ndarray:
-    """Weights in the order that suits the matrix: a view, if they already lie that way."""
-    return weights.ravel(layout(matrix))
-
-
-def layout(matrix: Any) -> Any:
-    return "C" if isinstance(matrix, np.ndarray) else "F"
-
-
 def spans(matrix: Any, products_per_entry: int) -> list[range]:
     """Cut the rows into pieces for threads. The cuts do not depend on the number of threads."""
     rows, products = matrix.shape[0], matrix.size * products_per_entry

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.engine.kernels import score_rows
-from rosenblatt.engine.rows import as_rows, flat, in_threads, not_finite, read_only, spans
+from rosenblatt.engine.rows import Csr, as_rows, in_threads, not_finite, read_only, spans
 from rosenblatt.engine.state import Plane
 
 _SCORES_AT_ONCE = 2**17
@@ -37,7 +37,7 @@ def guesses(matrix: Any, plane: Plane, threads: int | None) -> np.ndarray:
 
 def _scorer(matrix: Any, plane: Plane) -> Any:
     rows = as_rows(matrix)
-    weights = read_only(flat(plane.weights, matrix), np.float64)
+    weights = read_only(plane.weights.T if isinstance(rows, Csr) else plane.weights, np.float64)
     bias = read_only(plane.bias, np.float64)
 
     def score(first: int, into: np.ndarray) -> None:

@@ -1,4 +1,8 @@
-"""What kernels do with a row of a CSR matrix. Weights lie feature after feature."""
+"""What kernels do with a row of a CSR matrix.
+
+The table has a record for each feature: its weights, its scale, then its lagging sums. An update
+thus finds most of what it needs in the cache lines that scoring has just fetched.
+"""
 
 from typing import Any
 
@@ -24,7 +28,7 @@ def weigh(rows: Any, order: np.ndarray, position: int, weights: np.ndarray, sums
     start, stop = _bounds(rows, order, position)
     if neurons < LANES:
         for neuron in range(neurons):
-            sums[0, neuron] = _dot(rows, start, stop, weights, neuron, neurons)
+            sums[0, neuron] = _dot(rows, start, stop, weights, neuron)
     else:
         coming = _bounds(rows, order, position + 1)[0]
         for neuron in range(0, neurons, 6 * LANES):
@@ -35,31 +39,32 @@ def add_row(
     rows: Any, order: Any, position: int, net: Any, rule: Any, neuron: int, step: float, age: float
 ) -> None:
     """Add `step` times the scaled row to a neuron's weights, and `age` times that to `lagging`."""
-    neurons = len(net.bias)
+    table, neurons = net.table, len(net.bias)
     start, stop = _bounds(rows, order, position)
-    if age:
+    if age and neurons > 1:
         for entry in range(start, stop):
-            column = item(rows.columns, entry)
-            prefetch(rule.scale, column)
-            prefetch(net.lagging, column * neurons + neuron)
+            prefetch(table, item(rows.columns, entry) * table.shape[1] + neurons + 1 + neuron)
     for entry in range(start, stop):
-        column = item(rows.columns, entry)
-        scale = item(rule.scale, column) if rule.scaled else 1.0
-        change = item(rows.values, entry) * scale * (scale * step)
-        add(net.weights, column * neurons + neuron, change)
-        if age:
-            add(net.lagging, column * neurons + neuron, change * age)
+        _add(table, item(rows.columns, entry), neuron, neurons, item(rows.values, entry), step, age)
     # Centred columns are mostly non-zero, so there are at most twice as many as a row has entries.
     shift = 0.0
     for index in range(len(rule.centred)):
         column = item(rule.centred, index)
-        scale, centre = item(rule.scale, column), item(rule.centre, column)
-        change = -centre * scale * (scale * step)
-        add(net.weights, column * neurons + neuron, change)
-        shift += item(net.weights, column * neurons + neuron) * centre
-        if age:
-            add(net.lagging, column * neurons + neuron, change * age)
+        _add(table, column, neuron, neurons, -item(rule.centre, column), step, age)
+        shift += item(table, column * table.shape[1] + neuron) * item(rule.centre, column)
     net.shift[neuron] = shift
+
+
+@inline
+def _add(
+    table: np.ndarray, column: int, neuron: int, neurons: int, value: float, step: float, age: float
+) -> None:
+    record = column * table.shape[1]
+    scale = item(table, record + neurons)
+    change = value * scale * (scale * step)
+    add(table, record + neuron, change)
+    if age:
+        add(table, record + neurons + 1 + neuron, change * age)
 
 
 @inline
@@ -69,15 +74,15 @@ def _bounds(rows: Any, order: np.ndarray, position: int) -> tuple[int, int]:
 
 
 @inline
-def _dot(rows: Any, entry: int, stop: int, weights: np.ndarray, neuron: int, neurons: int) -> float:
-    values, columns = rows.values, rows.columns
+def _dot(rows: Any, entry: int, stop: int, weights: np.ndarray, neuron: int) -> float:
+    values, columns, record = rows.values, rows.columns, weights.shape[1]
     even = odd = 0.0
     while entry + 1 < stop:
-        even += item(values, entry) * item(weights, item(columns, entry) * neurons + neuron)
-        odd += item(values, entry + 1) * item(weights, item(columns, entry + 1) * neurons + neuron)
+        even += item(values, entry) * item(weights, item(columns, entry) * record + neuron)
+        odd += item(values, entry + 1) * item(weights, item(columns, entry + 1) * record + neuron)
         entry += 2
     if entry < stop:
-        even += item(values, entry) * item(weights, item(columns, entry) * neurons + neuron)
+        even += item(values, entry) * item(weights, item(columns, entry) * record + neuron)
     return even + odd
 
 
@@ -90,17 +95,17 @@ def _dot_with_many(
     The weights of the entries from `coming` on are fetched on the way.
     """
     neurons, last_entry = sums.shape[1], len(rows.columns) - 1
-    last = neurons - LANES
+    last, record = neurons - LANES, weights.shape[1]
     a, b, c = min(neuron, last), min(neuron + 4, last), min(neuron + 8, last)
     d, e, f = min(neuron + 12, last), min(neuron + 16, last), min(neuron + 20, last)
     sum_a = sum_b = sum_c = sum_d = sum_e = sum_f = repeat(0.0)
     for entry in range(start, stop):
-        later = item(rows.columns, min(coming + entry - start, last_entry)) * neurons
+        later = item(rows.columns, min(coming + entry - start, last_entry)) * record
         prefetch(weights, later + a)
         prefetch(weights, later + c)
         prefetch(weights, later + e)
         prefetch(weights, later + f + 3)
-        value, first = repeat(item(rows.values, entry)), item(rows.columns, entry) * neurons
+        value, first = repeat(item(rows.values, entry)), item(rows.columns, entry) * record
         sum_a += value * load(weights, first + a)
         sum_b += value * load(weights, first + b)
         sum_c += value * load(weights, first + c)

@@ -1,12 +1,13 @@
 """The neurons as they stand part-way through training."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rosenblatt.engine.kernels import Net
-from rosenblatt.engine.rows import flat, layout
+
+_CACHE_LINE = 64
 
 
 class Plane(NamedTuple):
@@ -18,43 +19,47 @@ class Plane(NamedTuple):
 
 @dataclass
 class State:
-    """`kernels.Net` explains the arrays. `seen` counts the rows visited."""
+    """`kernels.Net` explains the arrays, and `dense` and `sparse` how each lays out its table."""
 
-    weights: np.ndarray
+    table: np.ndarray
+    sparse: bool
     bias: np.ndarray
-    lagging: np.ndarray
     lagging_bias: np.ndarray
     centre: np.ndarray
     scale: np.ndarray
     seen: int = 0
+    """The number of rows visited."""
 
     @classmethod
-    def start(
-        cls, classes: int, centre: np.ndarray, scale: np.ndarray, order: Any, plane: Plane | None
-    ) -> "State":
-        """Zero weights, or those of `plane`, laid out in NumPy's `order`."""
-        neurons = classes if classes > 2 else 1
-        weights, lagging = (_aligned_zeros((neurons, len(centre)), order) for _ in range(2))
-        state = cls(weights, np.zeros(neurons), lagging, np.zeros(neurons), centre, scale)
-        if plane is not None:
-            state.weights[:], state.bias[:] = (
-                plane.weights,
-                plane.bias + state._shift(plane.weights),
-            )
-        return state
+    def zeros(cls, neurons: int, centre: np.ndarray, scale: np.ndarray, sparse: bool) -> "State":
+        if sparse:
+            record = 4 if neurons == 1 else -(-(2 * neurons + 1) // 8) * 8
+            table = _aligned_zeros(len(scale), record)
+            table[:, neurons] = scale
+        else:
+            table = _aligned_zeros(2 * neurons, len(scale))
+        return cls(table, sparse, np.zeros(neurons), np.zeros(neurons), centre, scale)
 
-    def net(self, matrix: Any) -> Net:
-        """These same arrays, laid out for learning from `matrix`."""
-        self.weights = np.asarray(self.weights, order=layout(matrix))
-        self.lagging = np.asarray(self.lagging, order=layout(matrix))
-        return Net(
-            flat(self.weights, matrix),
-            self.bias,
-            self._shift(self.weights),
-            flat(self.lagging, matrix),
-            self.lagging_bias,
-            np.empty((2, len(self.bias))),
-        )
+    @property
+    def weights(self) -> np.ndarray:
+        return (self.table.T if self.sparse else self.table)[: len(self.bias)]
+
+    @property
+    def lagging(self) -> np.ndarray:
+        neurons = len(self.bias)
+        return self.table.T[neurons + 1 :][:neurons] if self.sparse else self.table[neurons:]
+
+    def learnt(self) -> dict[str, np.ndarray]:
+        """Views of the arrays that training changes."""
+        names = ("weights", "bias", "lagging", "lagging_bias")
+        return {name: getattr(self, name) for name in names}
+
+    def start_at(self, plane: Plane) -> None:
+        self.weights[:], self.bias[:] = plane.weights, plane.bias + self._shift(plane.weights)
+
+    def net(self) -> Net:
+        sums = np.empty((2, len(self.bias)))
+        return Net(self.table, self.bias, self.lagging_bias, self._shift(self.weights), sums)
 
     def plane(self, averaging: float) -> Plane:
         """The present weights at 0, their average over all the rows seen at 1, or a blend."""
@@ -67,25 +72,37 @@ class State:
                 weights, bias = self.weights.copy("K"), self.bias
             return Plane(weights, bias - self._shift(weights))
 
-    def rescaled(self, centre: np.ndarray, scale: np.ndarray) -> "State":
+    def rescaled(self, centre: np.ndarray, scale: np.ndarray, sparse: bool) -> "State":
         """A copy for a stream whose statistics have moved.
 
         Weights keep their size in scaled units, so that a poor early guess at a column's spread
         does no lasting harm, and the boundary stays where it was.
         """
-        ratio = np.divide(scale, self.scale, np.ones(len(scale)), where=self.scale * scale > 0)
-        weights, lagging, moved = self.weights * ratio, self.lagging * ratio, centre - self.centre
-        bias, lagging_bias = self.bias + weights @ moved, self.lagging_bias + lagging @ moved
-        return State(weights, bias, lagging, lagging_bias, centre, scale, self.seen)
+        known = (self.scale > 0) & (scale > 0)
+        ratio, moved = (
+            np.divide(scale, self.scale, np.ones(len(scale)), where=known),
+            centre - self.centre,
+        )
+        state = State.zeros(len(self.bias), centre, scale, sparse)
+        state.weights[:], state.lagging[:] = self.weights * ratio, self.lagging * ratio
+        state.bias[:] = self.bias + _times(state.weights, moved)
+        state.lagging_bias[:] = self.lagging_bias + _times(state.lagging, moved)
+        state.seen = self.seen
+        return state
 
-    def add_classes(self, positions: np.ndarray, classes: int) -> None:
-        for name in ("weights", "bias", "lagging", "lagging_bias"):
-            setattr(self, name, with_classes(getattr(self, name), positions, classes))
+    def with_classes(self, positions: np.ndarray, classes: int) -> "State":
+        state = State.zeros(neurons_for(classes), self.centre, self.scale, self.sparse)
+        for name, array in self.learnt().items():
+            state.learnt()[name][:] = with_classes(array, positions, classes)
+        state.seen = self.seen
+        return state
 
     def _shift(self, weights: np.ndarray) -> np.ndarray:
-        centred = np.flatnonzero(self.centre)
-        # Not a matrix product: BLAS rounds differently with the number of threads.
-        return (weights[:, centred] * self.centre[centred]).sum(axis=1)
+        return _times(weights, self.centre)
+
+
+def neurons_for(classes: int) -> int:
+    return classes if classes > 2 else 1
 
 
 def with_classes(neurons: np.ndarray, positions: np.ndarray, classes: int) -> np.ndarray:
@@ -97,9 +114,14 @@ def with_classes(neurons: np.ndarray, positions: np.ndarray, classes: int) -> np
     return grown if classes > 2 else grown[1:] - grown[:1]
 
 
-def _aligned_zeros(shape: tuple[int, int], order: Any) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector straddles two."""
-    size = shape[0] * shape[1]
-    room = np.zeros(size + 8 if size < 2**15 else max(size, 2**19) + 2**18)
-    start = -room.ctypes.data % (64 if size < 2**15 else 2**21) // room.itemsize
-    return room[start : start + size].reshape(shape, order=order)
+def _times(weights: np.ndarray, row: np.ndarray) -> np.ndarray:
+    """Not a matrix product, because BLAS rounds differently with the number of threads."""
+    columns = np.flatnonzero(row != 0)
+    return np.multiply(weights[:, columns], row[columns], order="C").sum(axis=1)
+
+
+def _aligned_zeros(height: int, width: int) -> np.ndarray:
+    """Zeros that start on a cache line, so that no vector or record straddles two needlessly."""
+    room = np.zeros(height * width + _CACHE_LINE // 8)
+    start = -room.ctypes.data % _CACHE_LINE // 8
+    return room[start : start + height * width].reshape(height, width)

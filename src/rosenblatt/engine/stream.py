@@ -21,11 +21,11 @@ def carry_on(
         return Trainer.start(settings, classes, moments, data)
     if trainer.moments is not None:
         moments = trainer.moments.merge(moments)
-    state = trainer.state.rescaled(*scaling(settings, moments, data.width))
+    state = trainer.state.rescaled(*scaling(settings, moments, data.width), data.sparse)
     totals, pocket = trainer.totals, trainer.pocket
     if len(classes) > len(trainer.classes):
         positions = np.array([classes.index(label) for label in trainer.classes])
-        state.add_classes(positions, len(classes))
+        state = state.with_classes(positions, len(classes))
         totals, pocket = np.bincount(positions, totals, len(classes)), None
     totals = totals + data.totals(len(classes))
     return Trainer(settings, classes, moments, totals, state, replace(trainer.history), pocket)

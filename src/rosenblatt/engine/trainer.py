@@ -12,7 +12,7 @@ from rosenblatt.engine.moments import Moments
 from rosenblatt.engine.rows import overflow
 from rosenblatt.engine.rule import make_rule, scaling, weigh_classes
 from rosenblatt.engine.settings import Settings
-from rosenblatt.engine.state import Plane, State
+from rosenblatt.engine.state import Plane, State, neurons_for
 from rosenblatt.errors import RosenblattError
 
 
@@ -39,7 +39,9 @@ class Trainer:
         plane: Plane | None = None,
     ) -> "Trainer":
         centre, scale = scaling(settings, moments, data.width)
-        state = State.start(len(classes), centre, scale, "F" if data.sparse else "C", plane)
+        state = State.zeros(neurons_for(len(classes)), centre, scale, data.sparse)
+        if plane is not None:
+            state.start_at(plane)
         return cls(settings, classes, moments, data.totals(len(classes)), state)
 
     def run(

@@ -12,7 +12,7 @@ import numpy as np
 from rosenblatt.data.packing import Corpus
 from rosenblatt.engine.blocks import Block
 from rosenblatt.engine.history import Epoch, History
-from rosenblatt.engine.state import Plane, State
+from rosenblatt.engine.state import Plane
 from rosenblatt.engine.trainer import Trainer
 from rosenblatt.errors import RosenblattError
 from rosenblatt.model import file
@@ -21,7 +21,6 @@ from rosenblatt.workflow.job import Job
 
 SECONDS_BETWEEN = 2.0
 _WORK_PER_SAVE = 20
-_ARRAYS = ("weights", "bias", "lagging", "lagging_bias", "centre", "scale")
 
 
 class Checkpoint:
@@ -39,7 +38,7 @@ class Checkpoint:
             "history": asdict(trainer.history),
         }
         started = time.monotonic()
-        tensors = {name: getattr(trainer.state, name) for name in _ARRAYS}
+        tensors = trainer.state.learnt()
         if trainer.pocket is not None:
             tensors["pocket_weights"], tensors["pocket_bias"] = trainer.pocket
         file.write(self._path, "checkpoint", tensors, contents)
@@ -57,9 +56,9 @@ class Checkpoint:
                     f"{self._path} was made with other {key}. Restore the {key} of the run that "
                     "stopped, or leave out --resume to start afresh."
                 )
-        trainer.state = State(
-            **{name: tensors[name].copy() for name in _ARRAYS}, seen=saved["seen"]
-        )
+        for name, array in trainer.state.learnt().items():
+            array[:] = tensors[name]
+        trainer.state.seen = saved["seen"]
         kept = [Epoch(*each) for each in saved["history"].pop("kept")]
         trainer.history = History(kept, **saved["history"])
         if "pocket_weights" in tensors:

@@ -122,5 +122,5 @@ def _check_nothing_is_forgotten(
     if new and absent:
         raise RosenblattError(
             f"{name} brings {listing(new)} but has no rows of {listing(absent)}, so the model "
-            "could not learn to tell them apart and would forget the old. Add some rows of each class."
+            "could not learn to tell them apart, and would forget the old. Add rows of each class."
         )

@@ -13,8 +13,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-import polars as pl
-
 from rosenblatt.errors import RosenblattError
 from rosenblatt.notes import Notes
 
@@ -33,7 +31,16 @@ class Input:
         self.fraction_read = 0.0
         self._pipe: IO[bytes] | None = None
         self._sampled = bytearray()
+        self._drained = False
         self._copy: IO[bytes] | None = None
+
+    def fresh(self) -> "Input":
+        """The same file with nothing held in memory, to read here or in another process."""
+        if self.path is None or not self.path.is_file():
+            return self
+        again = Input(self.path.absolute(), self.encoding)
+        again.name = self.name
+        return again
 
     @cached_property
     def size(self) -> int:
@@ -59,19 +66,21 @@ class Input:
         """Whole lines in UTF-8, each ending in a line feed."""
         rest = b""
         for block in self._utf8(notes, sampling):
-            block = rest + block
-            held = b"\r" if block.endswith(b"\r") else b""  # perhaps half of a CR LF
-            if b"\r" in block:
-                block = block.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-            end = block.rfind(b"\n") + 1
-            rest = block[end:] + held
+            if rest.endswith(b"\r") or b"\r" in block:
+                block, rest = rest + block, b""
+                held = b"\r" if block.endswith(b"\r") else b""  # perhaps half of a CR LF
+                block = (
+                    block.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
+                )
+            if end := block.rfind(b"\n") + 1:
+                yield rest + memoryview(block)[:end]
+                rest = b""
+            rest += block[end:]
             if len(rest) > MAX_LINE_BYTES:
                 raise RosenblattError(
                     f"{self.name} has a line longer than the limit of {MAX_LINE_BYTES >> 20} MB. "
                     "Put each row on a line of its own."
                 )
-            if end:
-                yield block[:end]
         if rest.strip(b"\r\x1a"):
             yield rest.rstrip(b"\r\x1a") + b"\n"
 
@@ -90,15 +99,17 @@ class Input:
 
     def _utf8(self, notes: Notes, sampling: bool) -> Iterator[bytes]:
         decoder = self._decoder(self.encoding) if self.encoding else None
+        size = min(HEAD_BYTES, BLOCK_BYTES) if sampling else BLOCK_BYTES
         with self._open(sampling) as stream:
-            while block := stream.read(HEAD_BYTES if sampling else BLOCK_BYTES):
+            while block := stream.read(size):
+                size = min(2 * size, BLOCK_BYTES)
                 if self.size and not sampling:
                     self.fraction_read = getattr(stream, "fileobj", stream).tell() / self.size
                 if b"\0" not in block:
-                    block += stream.readline(HEAD_BYTES)
                     if decoder is None and block.isascii():
                         yield block
                         continue
+                    block += stream.readline(HEAD_BYTES)  # so as not to cut a character in two
                 decoder = decoder or self._decoder(self._detect(block, notes))
                 yield self._decode(decoder, block)
             if decoder:
@@ -108,8 +119,10 @@ class Input:
         from charset_normalizer import from_bytes
 
         likely = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in block else ["utf_8", "cp1252"]
-        match = from_bytes(block, cp_isolation=likely, preemptive_behaviour=False).best()
-        encoding = match.encoding if match else likely[-1]
+        # No threshold: a table of codes and symbols is not prose, but is still text.
+        matches = from_bytes(block, cp_isolation=likely, preemptive_behaviour=False, threshold=100)
+        found = [name for match in matches for name in match.could_be_from_charset]
+        encoding = "utf_8" if "utf_8" in found else [*found, likely[-1]][0]
         if encoding == "cp1252":
             notes.remark(f"{self.name} is read as Windows-1252 text. --encoding overrules that.")
         return encoding
@@ -141,6 +154,9 @@ class Input:
                 if self.path and self.path.is_file():
                     raw = stack.enter_context(self.path.open("rb"))
                 else:
+                    if self._drained:
+                        raise RosenblattError(f"{self.name} can be read only once. Use a file.")
+                    self._drained = not sampling
                     if self._pipe is None:
                         self._pipe = self.path.open("rb") if self.path else sys.stdin.buffer
                     raw = io.BufferedReader(_Replay(self._pipe, self._sampled, sampling))
@@ -172,8 +188,3 @@ class _Replay(io.RawIOBase):
         self._position += len(data)
         buffer[: len(data)] = data
         return len(data)
-
-
-def split_lines(block: bytes) -> pl.Series:
-    """The lines of one of `Input.blocks`."""
-    return pl.Series("line", [block[:-1].decode()]).str.split("\n").explode()

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
@@ -20,6 +20,7 @@ MAX_CLASSES = 10_000
 
 # An exponent needs its sign, so that a code such as 1E5 stays a word; 1,000 stays one too.
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+|[0-9]+,[0-9]{1,2})([eE][+-][0-9]{1,3})?")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _CHOOSE = "Choose a column of classes with --target"
 
 
@@ -29,7 +30,7 @@ def label_key(text: str) -> str:
     >>> [label_key(text) for text in (" Spam ", "+1", "1.0", "A", "a")]
     ['spam', '1', '1', 'A', 'a']
     """
-    text = unicodedata.normalize("NFC", " ".join(text.split()))
+    text = unicodedata.normalize("NFC", " ".join(text.split())).translate(_FULL_WIDTH)
     number = _number(text)
     if number is not None:
         digits = f"{number:f}" if number else "0"
@@ -92,6 +93,8 @@ class Classes:
         if len(merged) < len(counts):
             respelt = listing(sorted(set(counts) - set(merged)))
             notes.remark(f"These labels are read as other spellings of a class: {respelt}.")
+        if not one_each:
+            _refuse_near_twins(merged, where)
         if positive is not None:
             return cls._against_rest(list(merged), str(positive), where)
         if len(merged) > MAX_CLASSES:
@@ -114,12 +117,7 @@ class Classes:
         """These classes, followed by any new ones among further rows."""
         merged = merge_spellings(counts)
         new = [name for name in merged if not self.knows(name)]
-        misspelt = [name for name in new if _bare(name) in self._bare_names]
-        if misspelt:
-            raise RosenblattError(
-                f"{where}: the labels {listing(misspelt)} differ only in punctuation from the "
-                f"model's ({listing(self.names)}). Spell them as in the earlier data."
-            )
+        _refuse_near_twins([*self.names, *self.others, *new], where)
         if self.positive is not None:
             return replace(self, others=[*self.others, *new][:MAX_CLASSES])
         if len(self.names) + len(new) > MAX_CLASSES:
@@ -189,7 +187,18 @@ def _rank(key: str) -> tuple[bool, Decimal, str]:
 
 
 def _bare(label: str) -> str:
-    return label_key(label.rstrip(".,;").strip("\"'") or label)
+    return label_key(label.rstrip(".,;") or label)
+
+
+def _refuse_near_twins(names: Iterable[str], where: str) -> None:
+    seen: dict[str, str] = {}
+    for name in names:
+        twin = seen.setdefault(_bare(name), name)
+        if twin != name and len(name) < 40:  # longer ones are sentences, refused as free text
+            raise RosenblattError(
+                f"{where}: the labels {twin!r} and {name!r} differ only in punctuation. "
+                "Spell them alike if they are one class, or rename one if they are two."
+            )
 
 
 def _too_many(where: str) -> RosenblattError:

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -81,7 +82,7 @@ def _depth(data: Any) -> int:
 
 def _named(name: str, options: ReadOptions, kind: str | None) -> Source:
     if name == "-":
-        return _files("standard input", [Input(None, options.encoding)], options, kind)
+        return _from_paths("standard input", [None], options, kind)
     pattern = os.path.expanduser(name)  # noqa: PTH111
     if os.path.exists(pattern):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         paths = [Path(pattern)]
@@ -95,46 +96,45 @@ def _named(name: str, options: ReadOptions, kind: str | None) -> Source:
             f"No file or folder matches the path {name!r}. {advice}. Or try an example: "
             f"{', '.join(example_names())}, or a truth table's outputs, such as 0110."
         )
-    if _are_glyphs(paths, options, kind):
+    return _from_paths(name, paths, options, kind)
+
+
+def _from_paths(
+    name: str, paths: Sequence[Path | None], options: ReadOptions, kind: str | None
+) -> Source:
+    """None stands for standard input."""
+    if _are_glyphs(paths[0], options, kind):
         from rosenblatt.data.glyphs.source import GlyphSource
 
-        return GlyphSource(name, paths, options)
+        return GlyphSource(name, list(paths), options)
     files = dict.fromkeys(file for path in paths for file in _files_in(path))
-    if not files:
+    inputs = [Input(file, options.encoding) for file in files]
+    if not inputs:
         raise RosenblattError(f"{name} holds no data files. Check the path.")
-    return _files(name, [Input(file, options.encoding) for file in files], options, kind)
+    if options.format:
+        sparse = options.format == "svmlight"
+    else:
+        sparse = not options.separator and is_svmlight(inputs[0], expected=kind == "sparse")
+    return SparseSource(name, inputs) if sparse else TableSource(name, inputs, options)
 
 
-def _are_glyphs(paths: list[Path], options: ReadOptions, kind: str | None) -> bool:
+def _are_glyphs(path: Path | None, options: ReadOptions, kind: str | None) -> bool:
     if options.format:
         return _FORMATS[options.format] == "glyphs"
-    first = paths[0]
-    if options.separator or not (first.is_file() or first.is_dir()):  # a look would drain a pipe
-        return kind == "glyphs"
-    if kind in ("table", "sparse") and first.is_file():
-        # Rows of 0 and 1 could be either; only what is not text is surely a picture.
-        try:
-            return not Input(first, options.encoding).head and False
-        except RosenblattError:
-            pass
-    from rosenblatt.data.glyphs.source import recognises
+    if kind == "glyphs":
+        return path is None or path.suffix.lower()[1:] not in ("csv", "xlsx", "parquet", "jsonl")
+    if options.separator or path is None or not (path.is_file() or path.is_dir()):
+        return False  # a look at a pipe would drain it
+    from rosenblatt.data.glyphs.files import recognises
 
-    return recognises(first) or (kind == "glyphs" and first.suffix.lower() in ("", ".txt"))
+    return recognises(path)
 
 
-def _files_in(path: Path) -> list[Path]:
-    if not path.is_dir():
+def _files_in(path: Path | None) -> list[Path | None]:
+    if path is None or not path.is_dir():
         return [path]
     return [
         file
         for file in sorted(path.rglob("*"))
         if file.is_file() and not any(map(_NOT_DATA.match, file.relative_to(path).parts))
     ]
-
-
-def _files(name: str, inputs: list[Input], options: ReadOptions, kind: str | None) -> Source:
-    if options.format:
-        sparse = options.format == "svmlight"
-    else:
-        sparse = not options.separator and is_svmlight(inputs[0], expected=kind == "sparse")
-    return SparseSource(name, inputs) if sparse else TableSource(name, inputs, options)

@@ -149,7 +149,7 @@ class SparseSource(Source):
         self.fraction_read = 1.0
 
     def parts(self) -> list[Source]:
-        return [SparseSource(file.name, [file]) for file in self._files]
+        return [SparseSource(file.name, [file.fresh()]) for file in self._files]
 
 
 class _MatrixSource(Source):

@@ -1,4 +1,4 @@
-"""Lines of `label index:value ...` as a CSR array, with no loop over them in Python."""
+"""Lines of `label index:value ...` as a CSR array. Polars parses all the pairs at once."""
 
 import math
 import re
@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rosenblatt.data.files import split_lines
 from rosenblatt.errors import RosenblattError
 
 MAX_INDEX = 2**31 - 2
@@ -19,31 +18,31 @@ def read_block(block: bytes, name: str, first: int) -> tuple[Any, pl.Series, np.
     """The rows, their labels, their line numbers, and the number of the next block's first line."""
     from scipy.sparse import csr_array
 
-    text = split_lines(block)
-    following = first + len(text)
     if b"#" in block:
-        text = text.str.replace("#.*", "")
-    if b"qid:" in block:
-        text = text.str.replace(r"(^|\s)qid:\S+", " ")
-    if b"\t" in block:
-        text = text.str.replace_all("\t", " ", literal=True)
-    text = text.str.strip_chars()
-    filled = text != ""
-    text, lines = text.filter(filled), first + np.flatnonzero(filled.to_numpy())
-    labels = text.str.extract(r"^([^ :]+)(?: |$)").alias("label")
-    pairs = text.str.strip_prefix(labels.fill_null("")).str.strip_chars_start()
-    if labels.str.contains(r",.*[^0]|^,").any():
-        row = labels.str.contains(r",.*[^0]|^,").arg_true()[0]
+        block = re.sub(rb"#.*", b"", block)
+    if b"q" in block:
+        block = re.sub(rb"qid:\S+", b"", block)
+    texts = block.replace(b"\t", b" ").split(b"\n")[:-1]
+    following = first + len(texts)
+    names, pairs, filled = [], [], []
+    for line, text in enumerate(texts, first):
+        if text := text.strip():
+            label, _, rest = text.partition(b" ")
+            names.append(None if b":" in label else label.decode())
+            pairs.append(text if b":" in label else rest)
+            filled.append(line)
+    labels, lines = pl.Series("label", names, pl.String), np.array(filled, np.int64)
+    if len(listed := labels.str.contains(",", literal=True).arg_true()):
         raise RosenblattError(
-            f"{name}, line {lines[row]}: {labels[row]!r} is a list of labels. Give each row one."
+            f"{name}, line {lines[listed[0]]}: {labels[listed[0]][:60]!r} is a list of labels. "
+            "Give each row one."
         )
-    starts = np.zeros(len(text) + 1, np.int32)
-    starts[1:] = pairs.str.count_matches(":", literal=True).cum_sum().to_numpy()
-    parsed = _parse(pairs.filter(pairs != ""), starts[-1])
+    starts = np.cumsum([0, *(text.count(b":") for text in pairs)], dtype=np.int32)
+    parsed = _parse(b" ".join(pairs), starts[-1])
     if parsed is None:
         raise _fault(pairs, name, lines)
     indices, values = parsed
-    rows = csr_array((values, indices, starts), shape=(len(text), indices.max(initial=0) + 1))
+    rows = csr_array((values, indices, starts), shape=(len(pairs), indices.max(initial=0) + 1))
     if not rows.has_canonical_format:
         rows.sum_duplicates()
         if rows.nnz < len(values):
@@ -51,16 +50,13 @@ def read_block(block: bytes, name: str, first: int) -> tuple[Any, pl.Series, np.
     return rows, labels, lines, following
 
 
-def _parse(pairs: pl.Series, count: int) -> tuple[np.ndarray, np.ndarray] | None:
+def _parse(pairs: bytes, count: int) -> tuple[np.ndarray, np.ndarray] | None:
     """All the pairs as one two-column table, in which a space ends a row."""
-    if pairs.is_empty():
-        return np.empty(0, np.int32), np.empty(0)
-    joined = pairs.str.join(" ")
-    if joined.str.contains("  ", literal=True).item():
-        joined = joined.str.replace_all("  +", " ")
+    if not count:
+        return None if pairs.strip() else (np.empty(0, np.int32), np.empty(0))
     try:
         table = pl.read_csv(
-            joined.cast(pl.Binary).item(),
+            pairs.lstrip(),
             has_header=False,
             separator=":",
             eol_char=" ",
@@ -69,6 +65,8 @@ def _parse(pairs: pl.Series, count: int) -> tuple[np.ndarray, np.ndarray] | None
         )
     except pl.exceptions.PolarsError:
         return None
+    if len(table) > count:  # two spaces make an empty row
+        table = table.filter(pl.any_horizontal(pl.all().is_not_null()))
     if len(table) != count or any(column.has_nulls() for column in table):
         return None
     indices, values = (column.to_numpy(writable=True) for column in table)
@@ -76,11 +74,11 @@ def _parse(pairs: pl.Series, count: int) -> tuple[np.ndarray, np.ndarray] | None
     return (indices, values) if sound else None
 
 
-def _fault(pairs: pl.Series, name: str, lines: np.ndarray) -> RosenblattError:
+def _fault(pairs: list[bytes], name: str, lines: np.ndarray) -> RosenblattError:
     """The first thing wrong in a block that did not parse."""
     for line, text in zip(lines, pairs, strict=True):
         seen = set()
-        for pair in filter(None, text.split(" ")):
+        for pair in filter(None, text.decode().split(" ")):
             match = _PAIR.fullmatch(pair)
             if not match or not math.isfinite(float(match[2])):
                 cause = f"{pair[:60]!r} is not an index and a finite number. Write it like 3:0.5"

@@ -27,6 +27,10 @@ _PARTS = {
 }
 _FORMS = ("Y/m/d", "d b y", "b d_y", "Y b d", "Y-M", "m-Y", "b Y", "YMD")
 _ORDERED = {"dmy": "d/m/y", "mdy": "m/d/y"}
+_LIKELY = (
+    r"[0-9][-/.] ?[0-9]{1,2}[-/.] ?[0-9]|[0-9]:[0-9]{2}|^[0-9]{4}[-/][0-9]{2}$|^[0-9]+[-/][0-9]{4}$"
+    rf"|(?i-u:{'|'.join(_MONTHS)}).*[0-9]"
+)
 _WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
 
 
@@ -63,8 +67,7 @@ def _in_form(cells: pl.Series, form: str) -> pl.Series:
 
 def is_date(cells: pl.Series) -> pl.Series:
     """Whether each cell is a date in either order. Bare digits count as numbers instead."""
-    likely = cells.str.contains("[0-9]") & cells.str.contains("[^0-9]")
-    likely = (likely & (cells.str.len_bytes() < 50)).fill_null(False)
+    likely = (cells.str.contains(_LIKELY) & (cells.str.len_bytes() < 50)).fill_null(False)
     if not likely.any():
         return likely
     distinct = cells.filter(likely).unique()

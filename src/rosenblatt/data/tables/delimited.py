@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from rosenblatt.data.files import Input, split_lines
+from rosenblatt.data.files import Input
 from rosenblatt.data.options import ReadOptions
 from rosenblatt.data.tables.cells import name_key
 from rosenblatt.data.tables.heading import ROWS_SEEN, Expected, Row, commonest, extent, find_heading
@@ -37,7 +37,8 @@ class Delimited(Sheet):
             trailing = width > len(header) and all(extent(row) <= len(header) for row in body)
             width = width if trailing else len(header)
         self._ends_filled = all(extent(row) >= self._needed for row in body)
-        self.decimal = "." if self._dialect.separator == "," else None
+        doubtful = self._dialect.separator == ";" or re.search(r"\d,\d{3}\b", file.head[: 2**16])
+        self.decimal = None if doubtful and self._dialect.separator != "," else "."
         super().__init__(file.name, header, width, notes)
 
     def read_all(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
@@ -62,7 +63,7 @@ class Delimited(Sheet):
             cells = self._parse(block, floats)
             if cells is not None and self._is_whole(cells, block):
                 return Rows(cells, line + np.arange(len(cells))), line + len(cells), b""
-        lines = split_lines(block)
+        lines = pl.Series("line", block[:-1].decode().split("\n"), pl.String)
         records, starts, used = self._tidy(lines, line, final)
         cells = self._parse((records + "\n").str.join("").cast(pl.Binary).item(), floats)
         if cells is None or len(cells) != len(records):
@@ -74,13 +75,13 @@ class Delimited(Sheet):
         text = text_schema(self.width)
         if not block:
             return pl.DataFrame(schema=text)
+        guarded = block.startswith(b"x")  # which Polars can take for the start of zlib data
         typed = [text | {str(index): pl.Float64 for index in floats}] if floats else []
         for schema in (*typed, text):
             with suppress(pl.exceptions.PolarsError):
-                # The empty first line stops Polars from taking the bytes for a compressed file.
                 return pl.read_csv(
-                    block if block[0] != ord("x") else b"\n" + block,
-                    skip_lines=block[0] == ord("x"),
+                    b"\n" + block if guarded else block,
+                    skip_lines=int(guarded),
                     has_header=False,
                     separator=self._dialect.separator,
                     schema=schema,

@@ -22,7 +22,6 @@ from rosenblatt.data.tables.columns import (
 )
 from rosenblatt.data.tables.layout import TableLayout
 from rosenblatt.data.tables.table import BATCH_CELLS
-from rosenblatt.data.tables.values import Conventions, matrix, pick
 from rosenblatt.errors import RosenblattError
 from rosenblatt.notes import Notes
 
@@ -101,15 +100,13 @@ class TableEncoding(Encoding):
 
     def _numbers(self, batch: Batch, notes: Notes) -> tuple[np.ndarray, np.ndarray, list[Ones]]:
         """The number and date features, their positions, and the indicators that go with them."""
-        conventions = Conventions(missing=self.reading.missing)
         placed = list(zip(self.columns, self.starts, strict=False))
         numeric, blocks = [], []
         for kind in ("number", "date"):
             chosen = [(c, at) for c, at in placed if isinstance(c, NumberColumn) and c.kind == kind]
-            cells = pick(batch.inputs, [column.name for column, _ in chosen])
-            blocks.append(matrix(conventions.floats(cells, kind, batch.place), batch))
+            blocks.append(batch.inputs.floats([c.name for c, _ in chosen], kind, batch.place))
             numeric += chosen
-        values = np.hstack(blocks) if blocks[1].size else blocks[0]
+        values = np.hstack(blocks) if blocks[1].size else blocks[0].copy()
         gaps = np.isnan(values)
         has_gaps = gaps.any(axis=0) if gaps.any() else np.zeros(len(numeric), bool)
         ones: list[Ones] = []

@@ -120,7 +120,7 @@ class _Fitter:
         if not insisted:
             if len(counts) == 1:
                 return "constant" if filled else "empty"
-            length = (word_counts(values["value"]) * values["count"]).sum() / max(filled, 1)
+            length = int((word_counts(values["value"]) * values["count"]).sum()) / max(filled, 1)
             if distinct > _FEW_CATEGORIES and is_prose(length, distinct, filled):
                 found = terms(values["value"])
                 found = found.select(value="term", count=values["count"][found["row"]])

@@ -1,6 +1,7 @@
 """Which kind of table a file holds, and the readers of those that are not delimited text."""
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -26,6 +27,8 @@ from rosenblatt.data.tables.table import (
 from rosenblatt.errors import RosenblattError, listing
 from rosenblatt.notes import Notes
 
+_JSON = re.compile(r'\A(?:[#/`].*\n|\s)*(?:\[\s*)?\{\s*["}]')
+
 
 def open_table(file: Input, options: ReadOptions, expected: Expected, notes: Notes) -> Table:
     """A file's contents say what it is, whatever it is called."""
@@ -34,8 +37,7 @@ def open_table(file: Input, options: ReadOptions, expected: Expected, notes: Not
         return Parquet(file, notes)
     if form == "xlsx" or (not form and file.magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))):
         return Workbook(file, options, expected, notes)
-    start = "".join(file.head[:200].split())
-    if form == "jsonl" or (not form and start.startswith(('{"', "{}", '[{"'))):
+    if form == "jsonl" or (not form and _JSON.search(file.head[:2000])):
         return JsonLines(file, expected, notes)
     return Delimited(file, options, expected, notes)
 

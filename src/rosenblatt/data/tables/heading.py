@@ -1,6 +1,5 @@
 """What stands above a table's rows: a title, the columns' names, their units."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -47,7 +46,9 @@ def find_heading(
     start = _first_full(rows, known)
     named = _is_header(rows[start:], known, expected) if header is None else header
     if not named:  # with nothing to mark the start, only a lone phrase is surely a title
-        titles = (len(row) == 1 and re.search(r"[^\W\d]", row[0]) for row in rows[:start])
+        could_be_data = expected.numeric and 0 not in expected.numeric.get(len(rows[start]), [])
+        alone = len if could_be_data else extent
+        titles = (alone(row) <= 1 + (row[0] == "sep=") and _all_words(row) for row in rows[:start])
         start = next((index for index, title in enumerate(titles) if not title), start)
     if start:
         notes.remark(f"{where} {lines[start]} starts the table. What is above is read as a title.")
@@ -117,9 +118,9 @@ def _is_header(rows: list[Row], known: set[str], expected: Expected) -> bool:
         return True
     first = _first_row(rows)
     numeric = first["numeric"] | first["column"].is_in(expected.numeric.get(len(rows[0]), []))
-    words, values = (first["word"] & numeric).sum(), first["value"].sum()
-    familiar = (first["recurs"] & ~numeric).sum()
-    novel = (first["word"] & first["repetitive"] & ~first["recurs"] & ~numeric).sum()
+    words, values = int((first["word"] & numeric).sum()), int(first["value"].sum())
+    familiar = int((first["recurs"] & ~numeric).sum())
+    novel = int((first["word"] & first["repetitive"] & ~first["recurs"] & ~numeric).sum())
     if words > values + familiar:
         return True
     if familiar > novel + words:

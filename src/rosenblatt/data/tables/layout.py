@@ -36,7 +36,7 @@ class TableLayout:
     no_label: list[str] = field(default_factory=list)
     """Lower-case words that mean "no label" in the target."""
     styles: dict[str, str | None] = field(default_factory=dict)
-    """The decimal mark and the order of dates in training, for a file that does not show its own."""
+    """The decimal mark and the order of dates in training, for a file that shows neither."""
     insisted: list[str] = field(default_factory=list)
     """Columns that the user chose or typed, which are therefore never left out."""
 
@@ -106,11 +106,12 @@ def choose_layout(
     guessing = pl.DataFrame([cells[i].alias(names.all[i]) for i in inputs if i not in typed])
     guessed = guess_kinds(guessing, missing, notes)
     kinds = {index: typed.get(index) or guessed[names.all[index]] for index in inputs}
+    first = min(used)
     for index in set(inputs) - chosen - typed.keys() if len(inputs) > 1 else ():
         name = "" if index in names.unnamed else names.all[index]
         if names.named and not name:
             name = "unnamed"
-        if reason := identifier(cells[index], name, kinds[index], first=index == min(used)):
+        if reason := identifier(cells[index], name, kinds[index], first=index == first):
             ignored[index] = reason
         elif kinds[index] == "number" and is_code(cells[index], name):
             kinds[index] = "category"

@@ -27,13 +27,13 @@ class Names:
             self._loose.setdefault(name_key(name), []).append(index)
 
     def find(self, name: str) -> int | None:
-        found = self._exact.get(name) or self._loose.get(name_key(name)) or [None]
+        found = self._exact.get(name) or self._loose.get(name_key(name), [])
         if len(found) > 1:
             raise RosenblattError(
                 f"{self.file}: columns {found[0] + 1} and {found[1] + 1} are both named {name!r}. "
                 "Rename or delete one of them."
             )
-        return found[0]
+        return found[0] if found else None
 
     def choose(self, given: object, flag: str) -> int:
         """The column that a user means by a name or a number."""

@@ -33,7 +33,7 @@ class Dialect:
         separator = _NAMED.get(separator, separator)
         if len(separator.encode()) != 1 or separator in '"\r\n':
             raise RosenblattError(
-                f"--separator cannot be {separator!r}. Give one ASCII character, tab, space or none."
+                f"--separator cannot be {separator!r}. Give an ASCII character, tab, space or none."
             )
         return cls(separator)
 

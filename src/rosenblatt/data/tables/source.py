@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from rosenblatt.data.files import Input
@@ -13,12 +14,15 @@ from rosenblatt.data.tables.cells import as_text, stacked, trimmed
 from rosenblatt.data.tables.formats import open_table
 from rosenblatt.data.tables.frames import Frame, label_series
 from rosenblatt.data.tables.heading import Expected
+from rosenblatt.data.tables.inputs import Inputs
 from rosenblatt.data.tables.layout import TableLayout, choose_layout, columns_used
 from rosenblatt.data.tables.names import Names
 from rosenblatt.data.tables.table import Rows, Table
 from rosenblatt.data.tables.values import Conventions, settle
 from rosenblatt.errors import RosenblattError
 from rosenblatt.notes import Notes
+
+_BATCH_BYTES = 2**24
 
 
 class TableSource(Source):
@@ -50,7 +54,7 @@ class TableSource(Source):
             )
         columns = Names(table).require(list(layout.kinds))
         styles = self._conventions(table, layout, columns).styles
-        shown = {kind: {styles[n] for n in layout.of_kind(kind)} for kind in ("number", "date")}
+        shown = {kind: {styles[kind][name] for name in layout.of_kind(kind)} for kind in styles}
         agreed = {kind: each.pop() if len(each) == 1 else None for kind, each in shown.items()}
         return replace(layout, styles=agreed)
 
@@ -63,9 +67,8 @@ class TableSource(Source):
         self.fraction_read = 1.0
 
     def parts(self) -> list[Source]:
-        if len(self._files) == 1:
-            return [self]
-        return [TableSource(file.name, [file], self._options) for file in self._files]
+        files = [file.fresh() for file in self._files if isinstance(file, Input)]
+        return [TableSource(file.name, [file], self._options) for file in files] or [self]
 
     def _open(self, index: int, expected: Expected) -> Table:
         file = self._files[index]
@@ -73,7 +76,7 @@ class TableSource(Source):
             return self._first
         if isinstance(file, Table):
             return file
-        return open_table(file, self._options, expected, self.notes)
+        return open_table(file.fresh(), self._options, expected, self.notes)
 
     def _read(
         self, table: Table, layout: TableLayout, labelled: bool, keep: Sequence[str]
@@ -84,18 +87,18 @@ class TableSource(Source):
         target = columns.pop(layout.target) if in_table else None
         kept = {names.all[index]: index for index in names.choose_all(keep, "keep")}
         conventions = self._conventions(table, layout, columns)
-        plain = [name for name in layout.of_kind("number") if conventions.styles[name] == "."]
+        plain = [n for n in layout.of_kind("number") if conventions.styles["number"][n] == "."]
         floats = _plain(table.sample, [columns[name] for name in plain]) - set(kept.values())
-        for whole in table.rows(floats):
-            for start in range(0, len(whole), layout.batch_rows):
-                rows = whole[start : start + layout.batch_rows]
-                cells = rows.cells.get_columns()
+        for whole in table.rows(floats, totals=not labelled):
+            fitting = int(len(whole) * _BATCH_BYTES // max(whole.cells.estimated_size(), 1))
+            size = max(1, min(layout.batch_rows, fitting))
+            for start in range(0, len(whole), size):
+                rows = whole[start : start + size]
                 batch = Batch(None, None, table.name, rows.lines, table.unit)
-                inputs = {name: cells[index].alias(name) for name, index in columns.items()}
-                shown = [as_text(cells[index]).alias(name) for name, index in kept.items()]
+                shown = {name: as_text(rows.cells.to_series(at)) for name, at in kept.items()}
                 yield replace(
                     batch,
-                    inputs=_typed(inputs, layout, conventions, batch),
+                    inputs=_inputs(rows.cells, columns, layout, conventions, batch),
                     labels=self._labels_of(rows, target, layout) if labelled else None,
                     kept=pl.DataFrame(shown) if shown else None,
                 )
@@ -117,13 +120,21 @@ class TableSource(Source):
             orders = [[*layout.names, layout.target]]
         else:
             orders = [layout.names, *([] if with_target else [layout.inputs, list(layout.kinds)])]
-        for used in columns_used(table, names), range(table.width):
-            for order in orders:
-                if len(order) == len(used):
-                    if names.named != layout.named and table.has_margins:
-                        self.notes.remark(f"{table.name}: its columns are matched by position.")
-                    position = dict(zip(order, used, strict=True))
-                    return {name: position[name] for name in needed}
+        found = []
+        for used in range(table.width), columns_used(table, names):
+            order = next((order for order in orders if len(order) == len(used)), None)
+            if order and (not found or order == layout.inputs):
+                position = dict(zip(order, used, strict=True))
+                found.append({name: position[name] for name in needed})
+        if found and found[0] != found[-1]:
+            raise RosenblattError(
+                f"{table.name} ends in an empty column, which could be a missing input or just a "
+                "trailing separator. Add a header, or write NA in those cells or delete them."
+            )
+        if found:
+            if names.named != layout.named and table.has_margins:
+                self.notes.remark(f"{table.name}: its columns are matched by position.")
+            return found[0]
         wanted = f"{len(orders[0]):,} with the label" if with_target else f"{len(layout.inputs):,}"
         raise RosenblattError(
             f"{table.name} has {table.width:,} columns, but the model needs {wanted}. Without "
@@ -131,11 +142,11 @@ class TableSource(Source):
         )
 
     def _conventions(self, table: Table, layout: TableLayout, at: dict[str, int]) -> Conventions:
-        styles, cells = {}, table.sample.get_columns()
+        cells, styles = table.sample.get_columns(), {}
         for kind in ("number", "date"):
-            sample = pl.DataFrame([cells[at[name]].alias(name) for name in layout.of_kind(kind)])
+            sample = {name: cells[at[name]] for name in layout.of_kind(kind, "unknown")}
             fallback = (kind == "number" and table.decimal) or layout.styles.get(kind)
-            styles |= settle(sample, kind, self._options, fallback)
+            styles[kind] = settle(sample, kind, self._options, fallback)
         return Conventions(styles, layout.missing)
 
 
@@ -146,20 +157,29 @@ def _plain(sample: pl.DataFrame, columns: list[int]) -> set[int]:
     every = sample.get_columns()
     cells = stacked(every[index] for index in columns)
     odd = cells.cast(pl.Float64, strict=False).is_null() & cells.is_not_null()
-    has_odd = odd.to_numpy().reshape(len(columns), -1).any(axis=1)
-    return {index for index, found in zip(columns, has_odd, strict=True) if not found}
+    return set(columns) - {columns[at] for at in (odd.arg_true() // len(sample)).unique()}
 
 
-def _typed(
-    inputs: dict[str, pl.Series], layout: TableLayout, conventions: Conventions, batch: Batch
-) -> pl.DataFrame:
+def _inputs(
+    cells: pl.DataFrame,
+    at: dict[str, int],
+    layout: TableLayout,
+    conventions: Conventions,
+    batch: Batch,
+) -> Inputs:
+    numeric, blocks = [], []
     for kind in ("number", "date"):
-        cells = pl.DataFrame([inputs[name] for name in layout.of_kind(kind)])
-        inputs |= conventions.floats(cells, kind, batch.place).to_dict()
+        if names := layout.of_kind(kind):
+            chosen = cells[:, [at[name] for name in names]]
+            blocks.append(conventions.floats(chosen, names, kind, batch.place))
+            numeric += names
+    values = blocks[0] if len(blocks) == 1 else np.hstack([np.empty((len(cells), 0)), *blocks])
     missing = [word.strip().lower() for word in layout.missing]
-    for name in layout.of_kind("category", "text", "unknown"):
-        inputs[name] = _without(trimmed(inputs[name]), missing)
-    return pl.DataFrame(list(inputs.values()))
+    text = {
+        name: _without(trimmed(cells.to_series(at[name])), missing)
+        for name in layout.of_kind("category", "text", "unknown")
+    }
+    return Inputs(values, {name: index for index, name in enumerate(numeric)}, text, conventions)
 
 
 def _without(cells: pl.Series, words: list[str]) -> pl.Series:

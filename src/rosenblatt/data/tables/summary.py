@@ -1,6 +1,6 @@
 """Statistics of a table's rows: bounded in size, and the same wherever batches break."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -9,8 +9,8 @@ from rosenblatt.data.labels import label_key
 from rosenblatt.data.protocol import Batch
 from rosenblatt.data.tables.cells import is_missing
 from rosenblatt.data.tables.dates import is_date
+from rosenblatt.data.tables.inputs import Inputs
 from rosenblatt.data.tables.layout import TableLayout
-from rosenblatt.data.tables.values import Conventions, matrix, pick
 from rosenblatt.data.tables.words import terms
 
 MAX_CATEGORIES = 100_000
@@ -31,15 +31,21 @@ class Numbers:
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Numbers":
+        rows = len(values)
         low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-        gaps = np.isnan(values)
-        filled = np.where(gaps, 0, values) if gaps.any() else values
-        count = len(values) - gaps.sum(axis=0) if gaps.any() else np.full(len(low), len(values))
+        count, gaps = np.full(len(low), rows), np.isnan(values)
+        # The first rows nearly always settle these two, which saves two passes over the rest.
+        between = ((values[:64] > low) & (values[:64] < high)).any(axis=0)
+        whole = ~(values[:64] % 1 > 0).any(axis=0)
+        rest = values[:, ~between]
+        between[~between] = ((rest > low[~between]) & (rest < high[~between])).any(axis=0)
+        rest = values[:, whole]
+        whole[whole] = ~(rest > np.floor(rest)).any(axis=0)
+        if gaps.any():
+            count, values = rows - gaps.sum(axis=0), np.where(gaps, 0, values)
         # Summed in fractions, so that huge values cannot overflow.
-        mean = np.einsum("ij,i->j", filled, np.full(len(values), 2.0**-20))
-        mean = mean / np.maximum(count, 1) * 2.0**20
-        between = ((values > low) & (values < high)).any(axis=0)
-        return cls(count, mean, low, high, between, (filled == np.floor(filled)).all(axis=0))
+        mean = np.einsum("ij,i->j", values, np.full(rows, 2.0**-20)) / np.maximum(count, 1)
+        return cls(count, mean * 2.0**20, low, high, between, whole)
 
     def merge(self, other: "Numbers") -> "Numbers":
         count = self.count + other.count
@@ -59,9 +65,9 @@ class TableSummary:
     dates: Numbers
     """Of the date and unknown columns."""
     values: dict[str, pl.DataFrame | None]
-    """Each `value` of a category or unknown column with its `count`; None once there are too many."""
+    """Each `value` of a category or unknown column, with its `count`; None if too many."""
     terms: dict[str, pl.DataFrame]
-    """The first terms met in a text column, each a `value` with the `count` of rows that have it."""
+    """The first terms met in a text column: each `value`, with its `count` of rows."""
     filled: dict[str, int]
     """How many cells of an unknown column have a value."""
     echoes: dict[str, dict[str, float]]
@@ -69,27 +75,23 @@ class TableSummary:
 
     @classmethod
     def of(cls, batch: Batch, layout: TableLayout) -> "TableSummary":
-        inputs, lenient = batch.inputs, Conventions(missing=layout.missing)
-        numbers = lenient.floats(pick(inputs, layout.of_kind("number", "unknown")), "number", None)
-        unknown = {name: inputs[name] for name in layout.of_kind("unknown")}
-        dated = [
-            unknown[name].set(~is_date(unknown[name]), None) if name in unknown else inputs[name]
-            for name in layout.of_kind("date", "unknown")
-        ]
-        dates = lenient.floats(pl.DataFrame(dated), "date", None)
-        values = matrix(numbers, batch)
-        categories = pick(inputs, layout.of_kind("category"))
-        hashes = pl.DataFrame([column.hash().cast(pl.Float64) for column in categories])
+        inputs: Inputs = batch.inputs
+        text, names = inputs.text, layout.of_kind("number", "unknown")
+        unknown = {name: text[name] for name in layout.of_kind("unknown")}
+        dated = {name: cells.set(~is_date(cells), None) for name, cells in unknown.items()}
+        dates = replace(inputs, text=dated).floats(layout.of_kind("date", "unknown"), "date", None)
+        numbers = inputs.floats(names, "number", None)
+        categories = layout.of_kind("category")
+        hashes = np.array([text[name].hash().to_numpy() for name in categories], float).T
         assert batch.labels is not None
         return cls(
             len(batch),
-            Numbers.of(values),
-            Numbers.of(matrix(dates, batch)),
-            {name: _counts(inputs[name]) for name in layout.of_kind("category", "unknown")},
-            {name: _counts(terms(inputs[name])["term"]) for name in layout.of_kind("text")},
-            {name: int((~is_missing(c, layout.missing)).sum()) for name, c in unknown.items()},
-            _echoes(numbers.columns, values, batch.labels)
-            | _echoes(hashes.columns, matrix(hashes, batch), batch.labels),
+            Numbers.of(numbers),
+            Numbers.of(dates),
+            {name: _counts(text[name]) for name in layout.of_kind("category", "unknown")},
+            {name: _counts(terms(text[name])["term"]) for name in layout.of_kind("text")},
+            {name: int((~is_missing(cells)).sum()) for name, cells in unknown.items()},
+            _echoes(names, numbers, batch.labels) | _echoes(categories, hashes, batch.labels),
         )
 
     def merge(self, other: "TableSummary") -> "TableSummary":

@@ -54,17 +54,18 @@ class Table(ABC):
     def read(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
         """Every row below the heading. Columns in `floats` may come parsed."""
 
-    def rows(self, floats: Collection[int] = ()) -> Iterator[Rows]:
+    def rows(self, floats: Collection[int], *, totals: bool) -> Iterator[Rows]:
+        """`totals` keeps a row of totals, for callers that must answer every row."""
         return self.read(floats, sampling=False)
 
     @cached_property
     def sample(self) -> pl.DataFrame:
         """The first rows: as many whatever the format, and wherever its batches break."""
         wanted = max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // max(self.width, 1)))
-        frames, size = [], 0
+        frames: list[pl.DataFrame] = []
         for rows in self.read((), sampling=True):
             frames.append(rows.cells.head(wanted - sum(map(len, frames))))
-            size += int(frames[-1].estimated_size())
+            size = sum(frame.estimated_size() for frame in frames)
             if sum(map(len, frames)) >= wanted or size > 2**26:
                 break
         if not frames:
@@ -80,22 +81,32 @@ class Sheet(Table):
     @abstractmethod
     def read_all(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]: ...
 
-    def read(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
-        held = None
+    def rows(self, floats: Collection[int], *, totals: bool) -> Iterator[Rows]:
+        return self.read(floats, sampling=False, totals=totals)
+
+    def read(self, floats: Collection[int], sampling: bool, totals: bool = False) -> Iterator[Rows]:
+        held, count = None, 0
         for rows in self.read_all(floats, sampling):
             rows = self._without_headers(rows, sampling)
             if len(rows):
                 if held:
                     yield held
-                held = rows
-        if held and (held := self._without_total(held)):
+                held, count = rows, count + len(rows)
+        if held and count > 2 and (last := _total(held)) is not None:
+            if not sampling:
+                fate = "" if totals else ", and is left out"
+                place = f"{self.name}, {self.unit} {held.lines[last]}"
+                self.notes.warn(f"{place} looks like a row of totals{fate}.")
+            held = held if totals else held[:last]
+        if held:
             yield held
 
     def _without_headers(self, rows: Rows, sampling: bool) -> Rows:
         if not self.header or self.width < 2:
             return rows
         same = np.ones(len(rows), bool)
-        for column, name in zip(rows.cells, self.header, strict=True):
+        for index, name in enumerate(self.header):
+            column = rows.cells.to_series(index)
             if column.dtype != pl.String or not same.any():
                 return rows
             same &= (column.str.strip_chars().fill_null("") == name).to_numpy()
@@ -105,24 +116,20 @@ class Sheet(Table):
             self.notes.tally("Repeats of the header left out", int(same.sum()))
         return rows[np.flatnonzero(~same)]
 
-    def _without_total(self, rows: Rows) -> Rows:
-        """A total is a last row that says so where no other does, and has no other word."""
-        for last in range(len(rows) - 1, max(len(rows) - 20, -1), -1):
-            row = [None if cell is None else str(cell) for cell in rows.cells.row(last)]
-            cells = pl.Series(row, dtype=pl.String).str.strip_chars()
-            if (cells != "").any():
-                break
-        else:
-            return rows
-        words = (any_numbers(cells).is_null() & ~is_missing(cells)).arg_true()
-        if len(words) != 1 or not cells[words].str.contains(_TOTAL).item():
-            return rows
-        column = as_text(rows.cells.to_series(words[0]))
-        if len(rows) < 3 or column.str.contains(_TOTAL).sum() > 1:
-            return rows
-        place = f"{self.name}, {self.unit} {rows.lines[last]}"
-        self.notes.warn(f"{place} is left out: it says {cells[words[0]]!r}, like a row of totals.")
-        return rows[:last]
+
+def _total(rows: Rows) -> int | None:
+    """A total is a last row that says so where no other does, and has no other word."""
+    for last in reversed(range(len(rows))[-20:]):
+        row = [None if cell is None else str(cell) for cell in rows.cells.row(last)]
+        cells = pl.Series(row, dtype=pl.String).str.strip_chars()
+        if (cells != "").any():
+            words = (any_numbers(cells).is_null() & ~is_missing(cells)).arg_true()
+            if len(words) != 1 or not cells[words].str.contains(_TOTAL).item():
+                return None
+            column = as_text(rows.cells.to_series(words[0]))
+            rating = cells[words[0]].lower() == "average" and words[0] > 0
+            return None if rating or column.str.contains(_TOTAL).sum() > 1 else last
+    return None
 
 
 def text_schema(width: int) -> dict[str, type[pl.DataType]]:
@@ -130,4 +137,6 @@ def text_schema(width: int) -> dict[str, type[pl.DataType]]:
 
 
 def numbered(frame: pl.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame([column.alias(str(index)) for index, column in enumerate(frame)])
+    frame = frame.clone()
+    frame.columns = list(map(str, range(frame.width)))
+    return frame

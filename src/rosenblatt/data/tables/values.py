@@ -1,13 +1,12 @@
 """Number and date columns as floats, by the conventions that their file follows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from rosenblatt.data.options import ReadOptions
-from rosenblatt.data.protocol import Batch
 from rosenblatt.data.tables.cells import TRUTHS, any_numbers, is_missing, numbers, stacked
 from rosenblatt.data.tables.dates import days
 from rosenblatt.errors import RosenblattError
@@ -30,26 +29,47 @@ class Conventions:
     Most cells can be read in only one way, and need neither.
     """
 
-    styles: dict[str, str | None] = field(default_factory=dict)
-    missing: Sequence[str] = ()
+    styles: dict[str, dict[str, str | None]]
+    """By kind, then by column."""
+    missing: Sequence[str]
 
-    def floats(self, frame: pl.DataFrame, kind: str, place: Place | None) -> pl.DataFrame:
-        """These columns as floats. With no `place` to name, what cannot be read is null."""
-        columns = {column.name: _typed(column, kind) for column in frame}
-        by_style: dict[str | None, list[str]] = {}
-        for name, column in columns.items():
+    def floats(
+        self, frame: pl.DataFrame, names: list[str], kind: str, place: Place | None
+    ) -> np.ndarray:
+        """Columns as a C-order array, NaN where a value is missing.
+
+        With no `place` to name in an error, what cannot be read is NaN too.
+        """
+        if set(frame.dtypes) != {pl.Float64}:
+            frame = self._parsed(frame, names, kind, place)
+        values = frame.to_numpy(order="c", writable=True)
+        if self.missing and kind == "number":
+            codes = any_numbers(pl.Series(self.missing, dtype=pl.String).str.strip_chars())
+            values[np.isin(values, codes.drop_nulls().to_numpy())] = np.nan
+        if np.isinf(values).any():
+            if place is None:
+                return np.where(np.isinf(values), np.nan, values)
+            row, column = np.argwhere(np.isinf(values))[0]
+            raise RosenblattError(
+                f"{place(row)}: column {names[column]!r} is infinite. "
+                "Give a finite number, or leave the cell empty."
+            )
+        return values
+
+    def _parsed(
+        self, frame: pl.DataFrame, names: list[str], kind: str, place: Place | None
+    ) -> pl.DataFrame:
+        columns = [_typed(column, kind) for column in frame.get_columns()]
+        by_style: dict[str | None, list[int]] = {}
+        for index, column in enumerate(columns):
             if column.dtype != pl.Float64:
-                style = self.styles.get(name, "." if kind == "number" else None)
-                by_style.setdefault(style, []).append(name)
-        for style, names in by_style.items():
-            cells = stacked(columns[name] for name in names)
-            values = self._parse(cells, kind, style, names, place)
-            for index, name in enumerate(names):
-                columns[name] = values.slice(index * len(frame), len(frame)).alias(name)
-        codes = any_numbers(pl.Series(self.missing, dtype=pl.String)).drop_nulls().to_list()
-        if codes and kind == "number":
-            columns = {name: column.replace(codes, None) for name, column in columns.items()}
-        return pl.DataFrame(list(columns.values()))
+                by_style.setdefault(self.styles[kind][names[index]], []).append(index)
+        for style, indices in by_style.items():
+            cells = stacked(columns[index] for index in indices)
+            values = self._parse(cells, kind, style, [names[index] for index in indices], place)
+            for start, index in zip(range(0, len(cells), len(frame)), indices, strict=True):
+                columns[index] = values.slice(start, len(frame)).alias(columns[index].name)
+        return pl.DataFrame(columns)
 
     def _parse(
         self, cells: pl.Series, kind: str, style: str | None, names: list[str], place: Place | None
@@ -61,8 +81,8 @@ class Conventions:
                 raise RosenblattError(f"{place(row)}: {found}, {why(names[column])}")
 
         parse, (usual, other) = _PARSERS[kind], _STYLES[kind]
-        values = parse(cells, style if style in (usual, other) else usual)
-        if style not in (usual, other):
+        values = parse(cells, style or usual)
+        if style is None and (kind == "date" or cells.str.contains("[.,]").any()):
             rival = parse(cells, other)
             refuse((values != rival).arg_true(), lambda _: f"in which {_QUESTIONS[kind]}")
             values = values.fill_null(rival)
@@ -82,12 +102,12 @@ class Conventions:
         return values
 
 
-def styles_shown(sample: pl.DataFrame, kind: str) -> dict[str, set[str]]:
+def styles_shown(sample: dict[str, pl.Series], kind: str) -> dict[str, set[str]]:
     """For each column, the styles that some cell of it can only be read in."""
-    shown: dict[str, set[str]] = {name: set() for name in sample.columns}
-    written = [column for column in sample if column.dtype == pl.String]
-    if written and len(sample):
-        cells = stacked(written)
+    shown: dict[str, set[str]] = {name: set() for name in sample}
+    written = [name for name, column in sample.items() if column.dtype == pl.String and len(column)]
+    if written:
+        cells = stacked(sample[name] for name in written)
         if kind == "number" and not cells.str.contains(",", literal=True).any():
             # Without a comma anywhere, only 1.234 could be read in two ways.
             thousands = cells.str.contains(r"^[^.0-9]*[1-9][0-9]{0,2}(?:\.[0-9]{3})+[^.0-9]*$")
@@ -101,21 +121,21 @@ def styles_shown(sample: pl.DataFrame, kind: str) -> dict[str, set[str]]:
         for style, found in zip(_STYLES[kind], only, strict=True):
             some = found.fill_null(False).to_numpy().reshape(len(written), -1).any(axis=1)
             for index in np.flatnonzero(some):
-                shown[written[index].name].add(style)
+                shown[written[index]].add(style)
     return shown
 
 
 def settle(
-    sample: pl.DataFrame, kind: str, options: ReadOptions, fallback: str | None
+    sample: dict[str, pl.Series], kind: str, options: ReadOptions, fallback: str | None
 ) -> dict[str, str | None]:
     """Each column's style: as the user says, as it shows, as the others show, or `fallback`."""
     given = options.decimal if kind == "number" else options.dates
     if given:
-        return dict.fromkeys(sample.columns, given)
+        return dict.fromkeys(sample, given)
     shown = styles_shown(sample, kind)
     overall = set().union(*shown.values())
     if not overall:
-        return dict.fromkeys(sample.columns, fallback)
+        return dict.fromkeys(sample, fallback)
     options_left = {name: styles or overall for name, styles in shown.items()}
     return {name: min(left) if len(left) == 1 else None for name, left in options_left.items()}
 
@@ -131,24 +151,3 @@ def _typed(column: pl.Series, kind: str) -> pl.Series:
         clock = column.dt.replace_time_zone(None) if dtype == pl.Datetime else column
         return clock.cast(pl.Datetime("us")).cast(pl.Int64) / 86_400e6
     return column
-
-
-def pick(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
-    """Like `select`, which would take a name such as * or ^a$ for a pattern."""
-    if names == frame.columns:
-        return frame
-    return pl.DataFrame([frame.get_column(name) for name in names])
-
-
-def matrix(floats: pl.DataFrame, batch: Batch) -> np.ndarray:
-    """Float columns as a C-order array, with NaN for a missing value."""
-    if not floats.width:
-        return np.empty((len(batch), 0))
-    values = floats.to_numpy(order="c", writable=True)
-    if np.isinf(values).any():
-        row, column = np.argwhere(np.isinf(values))[0]
-        raise RosenblattError(
-            f"{batch.place(row)}: column {floats.columns[column]!r} is infinite. "
-            "Give a finite number, or leave the cell empty."
-        )
-    return values

@@ -41,12 +41,11 @@ def show(task, accuracies):
 def flipped_letters():
     letters, names = alphabet()
     flipped = np.abs(letters[:, None] - np.eye(20).reshape(20, 5, 4)).reshape(-1, 5, 4)
-    for augment in (True, False):
-        models = [rosenblatt.train("letters", augment=augment, random_state=s) for s in SEEDS]
-        show(
-            "letters, any one pixel flipped" + ", --no-augment" * (not augment),
-            [model.evaluate(flipped, np.repeat(names, 20)).accuracy for model in models],
-        )
+    models = [rosenblatt.train("letters", random_state=seed) for seed in SEEDS]
+    show(
+        "letters, any one pixel flipped",
+        [model.evaluate(flipped, np.repeat(names, 20)).accuracy for model in models],
+    )
 
 
 def unseen_typefaces(scratch):

@@ -120,3 +120,10 @@ def test_a_faulty_image_is_named(reader, tmp_path):
     for name, (contents, message) in faults.items():
         with pytest.raises(RosenblattError, match=f"{name} {message}"):
             reader.predict(write(tmp_path / name, contents))
+
+
+def test_further_pages_are_not_dropped_silently(reader, tmp_path):
+    first, second = (grey(255 - 255 * page(LETTERS[name])) for name in "AB")
+    first.save(tmp_path / "scan.tiff", save_all=True, append_images=[second])
+    with pytest.raises(RosenblattError, match="several pages"):
+        reader.predict(tmp_path / "scan.tiff")

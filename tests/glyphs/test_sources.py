@@ -38,9 +38,10 @@ def test_subfolders_are_classes_and_system_files_are_ignored(cli, classes):
     ]
 
 
-@pytest.mark.parametrize("pattern", ["*", "*/*", "*/*.png"])
+@pytest.mark.parametrize("pattern", ["*", "*/*", "*/*.png", "**"])
 def test_a_glob_takes_labels_from_folders(reader, classes, pattern):
-    assert reader.evaluate(f"{classes}/{pattern}").accuracy == 1
+    evaluation = reader.evaluate(f"{classes}/{pattern}")
+    assert (evaluation.rows, evaluation.accuracy) == (3 if "png" in pattern else 6, 1)
 
 
 def test_other_files_and_blank_pictures_are_left_out_aloud(cli, classes):
@@ -85,6 +86,7 @@ def test_faulty_idx_is_named(tmp_path):
         (pictures, write(tmp_path / "few", few), "has 3 labels, but .* has 26 pictures"),
         (pictures, tmp_path / "absent", "Cannot read .*absent"),
         (labels, None, "not an IDX file of pictures"),
+        (write(tmp_path / "long", idx(INKS) + b"1"), labels, "longer than its header"),
         (write(tmp_path / "cut", idx(INKS)[:-1]), labels, "cut is cut short"),
         (write(tmp_path / "vast", struct.pack(">4I", 0x803, 1, 2**31, 2**31)), labels, "declares"),
         (tmp_path, None, "several sets of pictures"),

@@ -33,8 +33,8 @@ def test_weights_can_be_read_without_colour(f_detector, capsys):
     weights[0, :8] = [1, 0.4, 0.2, 0, -1, -0.4, -0.2, 0]
     views.show_weight_maps(replace(f_detector, weights=weights))
     shown = capsys.readouterr().out
-    assert re.search(r"## ?\+\+ +\+ +· +\+1.00 \+0.40 \+0.20", shown)
-    assert re.search(r"== ?-- +- +· +-1.00 -0.40 -0.20", shown)
+    assert re.search(r"██▒▒░░ · +\+1.00 \+0.40 \+0.20", shown)
+    assert re.search(r"××==-- · +-1.00 -0.40 -0.20", shown)
 
 
 def test_contributions_add_up_to_the_score(reader, f_detector, capsys):

@@ -16,8 +16,8 @@ from rosenblatt.model.robustness import DamagePoint
 from rosenblatt.views.console import out, percent, safe, say, table
 
 _SHADES = "·░▒▓█"
-_FOR, _AGAINST = ("+", "++", "##"), ("-", "--", "==")
-_KEY = "For: + weakly, ++ more, ## strongly. Against: - weakly, -- more, == strongly."
+_FOR, _AGAINST = "░▒█", "-=×"
+_KEY = "From weak to strong, for: ░░ ▒▒ ██   against: -- == ××   neither: ·"
 _NUMBERS_UP_TO = 10
 _BAR = 16
 _DAMAGE = {
@@ -138,8 +138,8 @@ def _map(values: np.ndarray, strongest: float) -> Text:
     def cell(level: int) -> tuple[str, str]:
         if not level:
             return " ·", "dim"
-        marks, colour = (_FOR, "blue") if level > 0 else (_AGAINST, "red")
-        return marks[abs(level) - 1].rjust(2), colour
+        marks, colour = (_FOR, "blue") if level > 0 else (_AGAINST, "dark_orange")
+        return marks[abs(level) - 1] * 2, colour
 
     levels = np.digitize(np.abs(values) / (strongest or 1), [0.1, 0.3, 0.6]) * np.sign(values)
     return _lines([Text.assemble(*map(cell, row)) for row in levels.astype(int)])

@@ -26,8 +26,8 @@ _USUAL_GRID = (16, 16)
 _OWN_GRID_SIDE = 28
 _ALIGNED_SIDE = 64
 _STRETCH = 1.6
+_MOST = 0.8
 # Shares of the grid that ink reaches across.
-_FILLS = 0.97
 _FILLS_BOTH_WAYS = 0.85
 _WITHOUT_MARGINS = 0.7
 
@@ -59,7 +59,7 @@ class GlyphEncoding(Encoding):
         shared = len(inks) > len(sample) / 2
         if shared and (asked or max(own) <= _ALIGNED_SIDE):
             spans = fitting.span(np.stack(inks))
-            if spans.max(axis=1).mean() >= _FILLS:
+            if (spans.max(axis=1) == 1).mean() >= _MOST:
                 fills_both_ways = spans.min(axis=1).mean() >= _FILLS_BOTH_WAYS
                 return cls(own, True, _STRETCH if fills_both_ways else 1.0, light_ink)
         keep = asked or (shared and max(own) <= _OWN_GRID_SIDE)
@@ -69,9 +69,8 @@ class GlyphEncoding(Encoding):
         """Each picture on the grid. Neighbours of one size are fitted together, for speed."""
         padded = (_padded(picture, self.shape) for picture in pictures)
         for (height, width), alike in groupby(padded, lambda picture: picture.ink.shape):
-            while lot := list(
-                islice(alike, _PIXELS_AT_ONCE // max(height * width, self.width) or 1)
-            ):
+            at_once = max(1, _PIXELS_AT_ONCE // max(height * width, self.width))
+            while lot := list(islice(alike, at_once)):
                 placed = self.place_all(np.stack([picture.ink for picture in lot]))
                 for picture, ink in zip(lot, placed, strict=True):
                     yield Picture(ink, picture.name, picture.label)
@@ -121,19 +120,16 @@ class GlyphEncoding(Encoding):
         rng = np.random.default_rng(seed)
         each = max(1, min(_COPIES, _COPIED_PIXELS // self.width) // len(glyphs))
         originals = np.tile(np.arange(len(glyphs)), each)
-        forms = np.stack([glyphs, glyphs])
+        parts = np.array_split(originals, 1 + len(originals) * self.width // _PIXELS_AT_ONCE)
+        copies = np.concatenate([self._damaged(glyphs[part], rng) for part in parts])
+        yield copies.reshape(len(copies), self.width), labels.gather(originals)
+
+    def _damaged(self, copies: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if self.aligned:
             # A glyph that is narrower than the grid comes back wider from an enlarged picture.
-            forms[1] = fitting.fit_edges(glyphs, self.shape, self.stretch)
-        copies = np.concatenate(
-            [
-                damage.training_copies(
-                    forms[rng.binomial(1, 0.25, len(part)), part], self.aligned, rng
-                )
-                for part in np.array_split(originals, -(-len(originals) * self.width // 2**18))
-            ]
-        )
-        yield copies.reshape(len(copies), self.width), labels.gather(originals)
+            enlarged = rng.random(len(copies)) < 0.25
+            copies[enlarged] = fitting.fit_edges(copies[enlarged], self.shape, self.stretch)
+        return damage.training_copies(copies, self.aligned, rng)
 
     def to_json(self) -> dict[str, Any]:
         return {

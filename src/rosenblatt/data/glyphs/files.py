@@ -50,6 +50,10 @@ def recognises(path: Path) -> bool:
 
 def find_files(paths: Sequence[Path | None], options: ReadOptions, notes: Notes) -> list[File]:
     """The picture files among and under `paths`, each with the label that its place gives it."""
+    if len(paths) > 1:
+        # A glob also matches system files, and with ** the folders of the files that it matches.
+        above = {path.parent for path in paths if path}
+        paths = [p for p in paths if p and p not in above and not _SYSTEM.fullmatch(p.name)]
     # A glob such as letters/*/*.png or letters/* names the classes, not the folder above them.
     homes = {path: path if path.is_dir() else path.parent for path in paths if path}
     several = len(set(homes.values())) > 1
@@ -58,7 +62,7 @@ def find_files(paths: Sequence[Path | None], options: ReadOptions, notes: Notes)
         label = homes[path].absolute().name if path and several else None
         if path and path.is_dir():
             files += _in_folder(path, options, label, notes)
-        elif not (path and len(paths) > 1 and _SYSTEM.fullmatch(path.name)):
+        else:
             file = Input(path, options.encoding)
             files.append(File(file, options.format or format_of(file) or "glyphs", label))
     files = [file for file in files if not _holds_labels(file)] or files

@@ -56,7 +56,7 @@ def _glyphs(pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     inked = pictures > _FAINT * pictures.max(axis=(1, 2), keepdims=True)
     within_a_picture = np.pad(np.ones((1, 3, 3)), ((1, 1), (0, 0), (0, 0)))
     marks, _ = ndimage.label(inked, within_a_picture)
-    sizes = np.bincount(marks.ravel())[marks] * inked
+    sizes = np.bincount(marks.ravel(), minlength=1)[marks] * inked
     start, size = _box(sizes >= _SPECK * sizes.max(axis=(1, 2), keepdims=True))
     down, across = (np.arange(side) - start[:, [axis]] for axis, side in enumerate(inked.shape[1:]))
     rows, columns = (down >= 0) & (down < size[:, :1]), (across >= 0) & (across < size[:, 1:])

@@ -81,6 +81,8 @@ def _opened(
                 np.dtype(_TYPES[magic[2]]),
                 struct.unpack(f">{rank}I", opened.read(4 * rank)),
             )
+            if opened.read(1):  # reaching the end is also what checks a gzip file's checksum
+                raise RosenblattError(f"{path} is longer than its header says. Fetch it again.")
     except (EOFError, struct.error, zlib.error, gzip.BadGzipFile) as error:
         raise RosenblattError(f"{path} is cut short or damaged. Fetch it again.") from error
     except OSError as error:

@@ -28,6 +28,8 @@ def read_image(opened: IO[bytes], name: str, light_ink: bool) -> Picture:
         with warnings.catch_warnings(action="ignore"), Image.open(opened, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
+            # A camera's MPO is a JPEG with previews after it.
+            has_pages = getattr(image, "is_animated", False) and image.format != "MPO"
             grey, opacity = _shades(image)
     except Image.DecompressionBombError:
         raise RosenblattError(too_large) from None
@@ -39,6 +41,8 @@ def read_image(opened: IO[bytes], name: str, light_ink: bool) -> Picture:
         raise RosenblattError(
             f"{name} is a damaged image ({error}). Copy or save it again."
         ) from error
+    if has_pages:
+        raise RosenblattError(f"{name} has several pages or frames. Save each as a file.")
     if opacity is None:
         return from_grey(grey, name, light_ink)
     solid = opacity > opacity.max() / 2

@@ -13,7 +13,13 @@ import polars as pl
 
 from rosenblatt.data.glyphs import idx, images, text
 from rosenblatt.data.glyphs.arrays import as_pictures
-from rosenblatt.data.glyphs.encoding import GlyphEncoding, GlyphLayout, parse_grid, to_levels
+from rosenblatt.data.glyphs.encoding import (
+    MAX_SIDE,
+    GlyphEncoding,
+    GlyphLayout,
+    parse_grid,
+    to_levels,
+)
 from rosenblatt.data.glyphs.files import File, find_files, recognises
 from rosenblatt.data.glyphs.picture import Picture, Shape
 from rosenblatt.data.options import FeatureOptions, ReadOptions
@@ -38,9 +44,10 @@ class GlyphSource(Source):
         self.paths = [file.input.path for file in self._files if file.input.path]
         # A built-in example is known by its name, not by where it is installed.
         self._alone = len(paths) == 1 and self.paths == list(paths)
-        for file in self._files:
-            if file.format == "idx" and (labels := self._label_file(file)):
-                self.paths.append(labels)
+        sets = [file for file in self._files if file.format == "idx"]
+        self.paths += filter(None, map(self._label_file, sets))
+        if options.labels and len(sets) != 1:
+            raise RosenblattError(f"--labels goes with one IDX file, which {name} is not. Omit it.")
 
     @staticmethod
     def from_array(images: Any, y: Any = None, name: str = "the array") -> GlyphSource:
@@ -109,11 +116,11 @@ class GlyphSource(Source):
         levels = to_levels(np.stack([row.ink for row in lot]))
         return Batch(
             inputs=levels,
-            labels=pl.Series([row.label for row in lot], dtype=pl.String) if labelled else None,
+            labels=_texts(row.label for row in lot) if labelled else None,
             file=self.name,
             lines=np.arange(1, len(lot) + 1) + before,
             unit="glyph",
-            kept=pl.DataFrame({"glyph": [row.name for row in lot]}),
+            kept=_texts(row.name for row in lot).to_frame("glyph"),
             blank=levels.max(axis=(1, 2)) == 0,
         )
 
@@ -122,12 +129,18 @@ class GlyphSource(Source):
         files = self._files[:: -(-len(self._files) // _SAMPLE) or 1]
         each = 5 * _SAMPLE // max(len(files), 1)
         return [
-            picture
+            _outline(picture)
             for file in files
             for picture in islice(self._read(file, shape, light_ink, labelled=False), each)
         ]
 
     def _pictures(self, shape: Shape, light_ink: bool, labelled: bool) -> Iterator[Picture]:
+        if (
+            labelled
+            and self._files
+            and all(f.label == Path(f.input.name).stem for f in self._files)
+        ):
+            self.notes.remark(f"The files of {self.name} are labelled by their names.")
         for done, file in enumerate(self._files):
             self.fraction_read = done / len(self._files)
             yield from self._read(file, shape, light_ink, labelled)
@@ -175,6 +188,19 @@ class GlyphSource(Source):
         return idx.labels_beside(Path(file.input.name))
 
 
+def _outline(picture: Picture) -> Picture:
+    """Of a picture larger than any grid, keep only its size and whether it has ink."""
+    if max(picture.ink.shape) <= MAX_SIDE:
+        return picture
+    return replace(picture, ink=np.broadcast_to(picture.ink.max(), picture.ink.shape))
+
+
+def _texts(texts: Iterable[str | None]) -> pl.Series:
+    """File names need not be valid Unicode, which Polars requires."""
+    spelt = [text and text.encode(errors="backslashreplace").decode() for text in texts]
+    return pl.Series("label", spelt, pl.String)
+
+
 class _ArraySource(GlyphSource):
     def __init__(self, name: str, images: Any, y: Any) -> None:
         super().__init__(name, [], ReadOptions())
@@ -182,7 +208,8 @@ class _ArraySource(GlyphSource):
         self._labels = None if y is None else label_series(y, np.size(y)).to_list()
 
     def _sample(self, shape: Shape | None, light_ink: bool) -> list[Picture]:
-        return list(islice(self._pictures(shape, light_ink, labelled=False), 10 * _SAMPLE))
+        pictures = self._pictures(shape, light_ink, labelled=False)
+        return list(map(_outline, islice(pictures, 10 * _SAMPLE)))
 
     def _pictures(self, shape: Shape | None, light_ink: bool, labelled: bool) -> Iterator[Picture]:
         labels = self._labels

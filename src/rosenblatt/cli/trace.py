@@ -53,7 +53,7 @@ def trace(
     from rosenblatt.neuron import Perceptron
     from rosenblatt.tracing import record
     from rosenblatt.tracing.table import read_table
-    from rosenblatt.views.console import err, safe, show_json, show_notes, tell
+    from rosenblatt.views.console import show_json, show_notes, suggest
     from rosenblatt.views.trace import TraceView
 
     if as_csv + as_markdown + as_json > 1:
@@ -83,8 +83,7 @@ def trace(
         view.show(everything)
     if not neuron.converged:
         check = shlex.join(["rosenblatt", "check", data, *flags_of(features), *flags_of(reading)])
-        tell("Note", "To see whether any weights could get every row right:", "dim")
-        err.print(f"  {safe(check)}", style="cyan", soft_wrap=True)
+        suggest("To see whether any weights could get every row right:", check)
 
 
 def _number(text: str, flag: str) -> Fraction:

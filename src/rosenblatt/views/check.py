@@ -123,7 +123,7 @@ def _show_plane(found: Diagnosis, split: Split) -> None:
     say(f"Margin: no row is nearer to it than {_down(proof.margin)}.")
     bound = proof.mistake_bound or 0
     say(
-        f"Novikoff's bound: from a zero start, the plain rule converges after at most "
+        f"Novikoff's bound: from a zero start, the plain rule makes at most "
         f"{_up(bound)} {'mistake' if bound == 1 else 'mistakes'}, at any learning rate."
     )
     if bound > _THIN:
@@ -153,10 +153,8 @@ def _show_mix(found: Diagnosis, split: Split) -> None:
     if found.features.shape[1] <= 4:
         mix = proof.coefficients @ found.features[proof.rows] / 2
         point = f", ({', '.join(spell(value) for value in mix)})"
-    say(
-        f"Mix each class's rows in {shares}, and both give the same point{point}. A mix lies on "
-        f"the same side of a {_shape(found)} as its rows do, and no point lies on both sides."
-    )
+    say(f"Mix each class's rows in {shares}, and both give the same point{point}.")
+    say(f"A mix lies on its rows' side of a {_shape(found)}, and no point lies on both sides.")
 
 
 def _tabulate(found: Diagnosis, proof: Proof, labels: list[str]) -> None:

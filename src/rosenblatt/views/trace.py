@@ -143,7 +143,8 @@ class TraceView:
 
     def _opening(self, short: bool = False) -> Iterator[str]:
         table, neuron = self.table, self.trace.neuron
-        constant = "" if neuron.bias_input == 1 else f", bias = {spell(neuron.bias_input)}·w0"
+        bias_input = spell(neuron.bias_input)
+        constant = {"1": "", "0": "; no bias"}.get(bias_input, f"; bias = {bias_input}·w0")
         yield (
             f"{table.name}: {count(len(table.rows), 'row')}, target {table.target!r}. "
             f"Output 1 when sum {neuron.fires} {spell(neuron.threshold)}; "

@@ -31,8 +31,9 @@ def is_svmlight(file: Input, *, expected: bool) -> bool:
     bare = [line for line in lines if re.fullmatch(r"[^\s,;:|]+", line)]
     if expected:
         return bool(rows) or len(bare) == len(lines)
-    # A table's line can end in a time of day, but has a separator before it.
-    return sum(not re.search("[,;|]", row) for row in rows) > (len(lines) - len(bare)) / 2
+    rows = [row for row in rows if not re.search("[,;|]", row)]
+    times_of_day = all(re.fullmatch(r"(\S+\s+)?[0-2][0-9]:[0-5][0-9]", row) for row in rows)
+    return len(rows) > (len(lines) - len(bare)) / 2 and not times_of_day
 
 
 @dataclass(frozen=True)

@@ -22,11 +22,13 @@ def name_key(name: str) -> str:
     >>> name_key(" Body Mass ") == name_key("body_mass")
     True
     """
-    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFC", name)).strip().casefold()
+    return " ".join(unicodedata.normalize("NFC", name).replace("_", " ").split()).casefold()
 
 
 def as_text(cells: pl.Series) -> pl.Series:
     """Any column as text, null where it has no value."""
+    if cells.dtype == pl.String:
+        return cells
     if cells.dtype.is_float():
         cells = cells.fill_nan(None)
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):

@@ -16,7 +16,7 @@ from rosenblatt.data.tables.cells import name_key
 from rosenblatt.data.tables.delimited import Delimited
 from rosenblatt.data.tables.heading import ROWS_SEEN, Expected, find_heading
 from rosenblatt.data.tables.table import (
-    BATCH_CELLS,
+    MAX_COLUMNS,
     SAMPLE_ROWS,
     Rows,
     Sheet,
@@ -26,6 +26,8 @@ from rosenblatt.data.tables.table import (
 )
 from rosenblatt.errors import RosenblattError, listing
 from rosenblatt.notes import Notes
+
+WINDOW_CELLS = 10 * 2**20
 
 _JSON = re.compile(r'\A(?:[#/`].*\n|\s)*(?:\[\s*)?\{\s*["}]')
 
@@ -51,7 +53,15 @@ class Parquet(Table):
         super().__init__(file.name, names, len(names), notes)
 
     def read(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
-        step = max(1, min(BATCH_CELLS // max(self.width, 1), SAMPLE_ROWS if sampling else 2**17))
+        # A slice decodes its row group from the start, so few large slices beat many small ones.
+        step = max(1, WINDOW_CELLS // max(self.width, 1))
+        if sampling:
+            step = self.sample_rows
+        elif self._height:
+            step = min(
+                step,
+                1 + int(8 * WINDOW_CELLS * len(self.sample) / (self.sample.estimated_size() + 1)),
+            )
         for start in range(0, self._height, step):
             with self._scan() as scan:
                 cells = numbered(scan.slice(start, step).collect())
@@ -127,25 +137,29 @@ class JsonLines(Table):
 
     def __init__(self, file: Input, expected: Expected, notes: Notes) -> None:
         self._file = file
-        keys: dict[str, None] = {}
-        rows = 0
-        for _, row in islice(self._objects(Notes(), sampling=True), SAMPLE_ROWS):
-            keys.update(dict.fromkeys(row))
-            rows += 1
+        whole = bool(file.size and not expected.names)  # a file can be searched for late keys
+        objects = self._objects(Notes(), sampling=True)
+        first: list[str] = []
+        keys: dict[str, object] = {}
+        for _, row in objects if whole else islice(objects, SAMPLE_ROWS):
+            first = first or list(row)
+            keys.update(row)
+            if len(keys) > MAX_COLUMNS:
+                break
         if not keys:
             raise RosenblattError(f"{file.name} is empty. Give a file with rows of data.")
-        names = list(keys)
-        if rows == SAMPLE_ROWS:  # the model's other columns may yet appear
+        names = [*(key for key in keys if key != first[-1]), first[-1]]  # the default target
+        if next(objects, None):  # the model's other columns may yet appear
             present = set(map(name_key, names))
             names += [name for name in expected.names if name_key(name) not in present]
         super().__init__(file.name, names, len(names), notes)
-        self._names, self._training = names, not expected.names
+        self._names, self._expected = names, bool(expected.names)
 
     def read(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
         objects = self._objects(self.notes, sampling)
         step, known = max(1, min(2000, 200_000 // self.width)), set(self._names)
         while part := list(islice(objects, step)):
-            for line, row in part if self._training else ():
+            for line, row in () if self._expected else part:
                 for key in row.keys() - known:
                     known.add(key)
                     self.notes.warn(

@@ -121,7 +121,7 @@ def _is_header(rows: list[Row], known: set[str], expected: Expected) -> bool:
     words, values = int((first["word"] & numeric).sum()), int(first["value"].sum())
     familiar = int((first["recurs"] & ~numeric).sum())
     novel = int((first["word"] & first["repetitive"] & ~first["recurs"] & ~numeric).sum())
-    if words > values + familiar:
+    if words and words + min(novel, words) > values + familiar:
         return True
     if familiar > novel + words:
         return False

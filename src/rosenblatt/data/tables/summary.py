@@ -88,7 +88,7 @@ class TableSummary:
             len(batch),
             Numbers.of(numbers),
             Numbers.of(dates),
-            {name: _counts(text[name]) for name in layout.of_kind("category", "unknown")},
+            {name: _few(_counts(text[name])) for name in layout.of_kind("category", "unknown")},
             {name: _counts(terms(text[name])["term"]) for name in layout.of_kind("text")},
             {name: int((~is_missing(cells)).sum()) for name, cells in unknown.items()},
             _echoes(names, numbers, batch.labels) | _echoes(categories, hashes, batch.labels),
@@ -98,8 +98,7 @@ class TableSummary:
         values: dict[str, pl.DataFrame | None] = {}
         for name, ours in self.values.items():
             theirs = other.values[name]
-            both = None if ours is None or theirs is None else _added(ours, theirs)
-            values[name] = both if both is not None and len(both) <= MAX_CATEGORIES else None
+            values[name] = None if ours is None or theirs is None else _few(_added(ours, theirs))
         echoes = {
             name: ours | other.echoes[name]
             for name, ours in self.echoes.items()
@@ -126,6 +125,10 @@ def first_terms(counts: pl.DataFrame) -> pl.DataFrame:
     pair = pl.col("value").str.contains(" ", literal=True)
     place = pl.when(pair).then(pair.cum_sum()).otherwise((~pair).cum_sum())
     return counts.filter(place <= MAX_COUNTED_TERMS)
+
+
+def _few(counts: pl.DataFrame) -> pl.DataFrame | None:
+    return counts if len(counts) <= MAX_CATEGORIES else None
 
 
 def _counts(cells: pl.Series) -> pl.DataFrame:

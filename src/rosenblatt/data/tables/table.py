@@ -1,5 +1,6 @@
 """One file, sheet or frame of cells, before anything is known about what they mean."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from rosenblatt.data.tables.cells import any_numbers, as_text, is_missing
+from rosenblatt.data.tables.cells import any_numbers, is_missing, trimmed
 from rosenblatt.errors import RosenblattError
 from rosenblatt.notes import Notes
 
@@ -17,7 +18,7 @@ BATCH_CELLS = 2**21
 SAMPLE_ROWS = 10_000
 SAMPLE_CELLS = 200_000
 
-_TOTAL = r"(?i)^\s*(?:(?:grand |sub-?)?totals?|sum(?:me|a)?|gesamt|average|mean)\s*:?\s*$"
+_TOTAL = re.compile(r"(?i:(?:grand |sub-?)?totals?|sum(?:me|a)?|gesamt|average|mean) ?:?")
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,14 @@ class Table(ABC):
         """`totals` keeps a row of totals, for callers that must answer every row."""
         return self.read(floats, sampling=False)
 
+    @property
+    def sample_rows(self) -> int:
+        return max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // max(self.width, 1)))
+
     @cached_property
     def sample(self) -> pl.DataFrame:
         """The first rows: as many whatever the format, and wherever its batches break."""
-        wanted = max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // max(self.width, 1)))
+        wanted = self.sample_rows
         frames: list[pl.DataFrame] = []
         for rows in self.read((), sampling=True):
             frames.append(rows.cells.head(wanted - sum(map(len, frames))))
@@ -120,15 +125,17 @@ class Sheet(Table):
 def _total(rows: Rows) -> int | None:
     """A total is a last row that says so where no other does, and has no other word."""
     for last in reversed(range(len(rows))[-20:]):
-        row = [None if cell is None else str(cell) for cell in rows.cells.row(last)]
-        cells = pl.Series(row, dtype=pl.String).str.strip_chars()
-        if (cells != "").any():
-            words = (any_numbers(cells).is_null() & ~is_missing(cells)).arg_true()
-            if len(words) != 1 or not cells[words].str.contains(_TOTAL).item():
-                return None
-            column = as_text(rows.cells.to_series(words[0]))
-            rating = cells[words[0]].lower() == "average" and words[0] > 0
-            return None if rating or column.str.contains(_TOTAL).sum() > 1 else last
+        row = [str(cell).strip() for cell in rows.cells.row(last) if cell is not None]
+        if not any(row):
+            continue
+        if not any(map(_TOTAL.fullmatch, row)):
+            return None
+        cells = pl.Series(row)
+        word, *others = cells.filter(any_numbers(cells).is_null() & ~is_missing(cells))
+        at = [str(cell).strip() for cell in rows.cells.row(last)].index(word)
+        recurs = trimmed(rows.cells.to_series(at)).str.contains(f"^{_TOTAL.pattern}$").sum() > 1
+        rating = word.lower() == "average" and at > 0
+        return None if others or recurs or rating else last
     return None
 
 

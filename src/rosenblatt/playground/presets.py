@@ -33,7 +33,7 @@ def _preset(title: str, points: list[Any], frame: list[Any], **wording: Any) -> 
 
 def _clouds(centres: list[tuple[float, float]], spread: float, each: int, seed: int) -> list[Any]:
     targets = np.tile([0, 1], each)
-    # Unlike Generator, RandomState gives the same numbers in every release: links keep their points.
+    # RandomState gives the same numbers in every release of NumPy, so links keep their points.
     places = np.random.RandomState(seed).normal(np.array(centres)[targets], spread)
     return _points(places.clip(-4.8, 4.8), targets)
 

@@ -114,7 +114,10 @@ export function decode(fragment, catalogue) {
     state.init = "zeros";
     refused.add("init");
   }
-  if (state.epochs * (state.points ?? catalogue.presets[state.data]?.points ?? []).length > catalogue.limits.steps) {
+  if (
+    state.epochs * (state.points ?? catalogue.presets[state.data]?.points ?? []).length >
+    catalogue.limits.steps
+  ) {
     state.epochs = 0;
     refused.add("epochs");
   }

@@ -7,7 +7,9 @@ export function number(value, digits = 6) {
   if (size >= 1e7 || (size && size < 1e-5)) {
     return minus(value.toExponential(Math.min(digits, 3) - 1).replace("e+", "e"));
   }
-  return minus(String(size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits))));
+  return minus(
+    String(size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits))),
+  );
 }
 
 /** A number that follows an operator. */
@@ -15,7 +17,7 @@ export const factor = (value) => (value < 0 ? `(${number(value)})` : number(valu
 
 export function signed(value) {
   const size = Math.abs(value).toFixed(2);
-  return value ? (value < 0 ? "−" : "+") + size : size;
+  return Number(size) ? (value < 0 ? "−" : "+") + size : size;
 }
 
 export const whole = (value) => value.toLocaleString("en");

@@ -40,7 +40,10 @@ export function paintable(grid, paint) {
     if (!stroke) return;
     const hops = Math.ceil(Math.hypot(x - stroke.x, y - stroke.y) / 16); // a quick stroke skips cells
     for (let hop = 1; hop <= hops; hop++) {
-      const at = cellAt(stroke.x + ((x - stroke.x) * hop) / hops, stroke.y + ((y - stroke.y) * hop) / hops);
+      const at = cellAt(
+        stroke.x + ((x - stroke.x) * hop) / hops,
+        stroke.y + ((y - stroke.y) * hop) / hops,
+      );
       if (at >= 0 && inked(at) !== stroke.ink) paint(at, stroke.ink);
     }
     Object.assign(stroke, { x, y });

@@ -37,9 +37,13 @@ function showReading(reading, asked) {
   const largest = Math.max(...weights.map(Math.abs)) || 1;
   showWeights(weights, largest);
   showContributions(reading.contributions, largest);
-  setText($("rescaled"), reading.rescaled ? "A small drawing is first enlarged to fill the grid." : "");
+  setText(
+    $("rescaled"),
+    reading.rescaled ? "A small drawing is first enlarged to fill the grid." : "",
+  );
   if (score === null) showAnswer("", "Blank", "There is no ink to read.");
-  else if (fires) showAnswer("blue", `It’s ${article(letter)}`, "The score is above the threshold.");
+  else if (fires)
+    showAnswer("blue", `It’s ${article(letter)}`, "The score is above the threshold.");
   else showAnswer("red", `Not ${article(letter)}`, "The score is not above the threshold.");
   setText($("ink"), signed(reading.ink));
   setText($("bias"), signed(bias));
@@ -47,9 +51,16 @@ function showReading(reading, asked) {
   const reach = weights.reduce((sum, weight) => sum + Math.abs(weight), 0) / 2;
   $("score-bar").style.setProperty("--score", Math.min(Math.max((score ?? 0) / reach, -1), 1));
 
-  const wanted = [...Object.keys(alphabet).map((name) => name === letter), ...asked.examples.map(([, itIs]) => itIs)];
-  const right = [...reading.alphabet, ...reading.examples].filter((each, at) => each === wanted[at]);
-  const yours = asked.examples.length ? `, ${count(asked.examples.length, "drawing")} of yours` : "";
+  const wanted = [
+    ...Object.keys(alphabet).map((name) => name === letter),
+    ...asked.examples.map(([, itIs]) => itIs),
+  ];
+  const right = [...reading.alphabet, ...reading.examples].filter(
+    (each, at) => each === wanted[at],
+  );
+  const yours = asked.examples.length
+    ? `, ${count(asked.examples.length, "drawing")} of yours`
+    : "";
   setText(
     $("training"),
     `Trained for ${count(reading.epochs, "epoch")} on the alphabet${yours} and ${whole(reading.copies)} ` +
@@ -82,7 +93,8 @@ function showExamples() {
 
 function teach(itIs) {
   const others = state.examples.filter((each) => each[0] !== state.letter || each[1] !== pixels());
-  if (others.length < limits.examples) update({ examples: [...others, [state.letter, pixels(), itIs]] });
+  if (others.length < limits.examples)
+    update({ examples: [...others, [state.letter, pixels(), itIs]] });
   else tell(`The playground holds ${limits.examples} examples at most. Remove some to add more.`);
 }
 
@@ -91,7 +103,9 @@ $("teach-no").addEventListener("click", () => teach(false));
 $("clear").addEventListener("click", () => update({ pixels: BLANK }));
 $("reset").addEventListener("click", () => update({ pixels: null }));
 $("noise").addEventListener("click", () => noise.ask("letters/noise", { pixels: pixels() }));
-$("save-model").addEventListener("click", () => save("letters/model", lesson(), `${state.letter}.model`));
+$("save-model").addEventListener("click", () =>
+  save("letters/model", lesson(), `${state.letter}.model`),
+);
 
 subscribe((changed) => {
   if (state.view !== "letters" || !changed("view", "letter", "pixels", "examples")) return;

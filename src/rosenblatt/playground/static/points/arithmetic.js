@@ -49,7 +49,10 @@ export function showArithmetic(scene) {
   const about = `${step} ${fires} ${weights.length}`;
   if (shown?.run === run && shown.about === about) return;
   shown = { run, about };
-  setText($("outcome"), visit ? (visit.error ? "Wrong: the weights move" : "Right: no change") : "");
+  setText(
+    $("outcome"),
+    visit ? (visit.error ? "Wrong: the weights move" : "Right: no change") : "",
+  );
   $("outcome").className = visit?.error ? "wrong" : "";
   const lines = (visit ? inNumbers : inSymbols)(scene).flatMap(([name, working, result]) => [
     html("dt", {}, name),

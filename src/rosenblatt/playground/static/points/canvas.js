@@ -21,7 +21,8 @@ export function readPalette() {
 /** A cleared context that measures in CSS pixels. */
 export function prepare(canvas, width, height, density = devicePixelRatio) {
   const pixels = [width, height].map((side) => Math.round(side * density));
-  if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
+  if (canvas.width !== pixels[0] || canvas.height !== pixels[1])
+    [canvas.width, canvas.height] = pixels;
   const pen = canvas.getContext("2d");
   pen.reset();
   pen.scale(density, density);
@@ -39,7 +40,11 @@ export function shape(pen, [x, y], target, radius) {
   pen.beginPath();
   if (target) return pen.arc(x, y, radius, 0, 2 * Math.PI);
   const [across, down] = [1.2 * radius, 0.72 * radius];
-  polygon(pen, [[x, y - 1.9 * down], [x + across, y + down], [x - across, y + down]]);
+  polygon(pen, [
+    [x, y - 1.9 * down],
+    [x + across, y + down],
+    [x - across, y + down],
+  ]);
 }
 
 export function stroke(pen, segments, colour, width, dashes = []) {

@@ -55,7 +55,10 @@ export function showDiagram({ weights, visit, threshold, fires }) {
   parts.sum.classList.toggle("small", parts.sum.textContent.length > 6);
   setText(parts.test, `sum ${fires === ">" ? ">" : "≥"} ${number(threshold, 3)}?`);
   const circle = `M${OUTPUT - 17} ${MIDDLE}a17 17 0 1 0 34 0a17 17 0 1 0-34 0`;
-  parts.lamp.setAttribute("d", visit?.output === 0 ? `M${OUTPUT} ${MIDDLE - 23}l20 35h-40z` : circle);
+  parts.lamp.setAttribute(
+    "d",
+    visit?.output === 0 ? `M${OUTPUT} ${MIDDLE - 23}l20 35h-40z` : circle,
+  );
   parts.lamp.setAttribute("class", visit ? `lamp ${visit.output ? "blue" : "red"}` : "node");
   parts.output.classList.toggle("lit", Boolean(visit));
   setText(parts.output, visit ? String(visit.output) : "?");

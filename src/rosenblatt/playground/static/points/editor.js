@@ -123,7 +123,9 @@ function onKey({ key, shiftKey }) {
 
 function sayCursor() {
   const point = points()[pointAt(editor.viewport.toScreen(editor.cursor), "key")];
-  const what = point ? `${editor.held < 0 ? "" : "holding "}${point[2] ? "blue" : "red"} point` : "empty";
+  const what = point
+    ? `${editor.held < 0 ? "" : "holding "}${point[2] ? "blue" : "red"} point`
+    : "empty";
   setText($("cursor"), `${editor.cursor.map((value) => number(value)).join(", ")}: ${what}`);
   session.onChange();
 }

@@ -26,7 +26,9 @@ function show(reply) {
     if (select.name === "target" && !reply.choices.target) continue;
     const choices = reply.choices[select.name] ?? [];
     const chosen = reply.chosen[select.name];
-    select.replaceChildren(...choices.map((name) => new Option(name, name, false, name === chosen)));
+    select.replaceChildren(
+      ...choices.map((name) => new Option(name, name, false, name === chosen)),
+    );
     select.disabled = !choices.length;
   }
   setText($("table-problem"), reply.problem ?? "");
@@ -38,7 +40,9 @@ function show(reply) {
 function open(given) {
   const most = catalogue.limits.bytes;
   if (given.size > most) {
-    return tell(`${given.name} is over the limit of ${most >> 20} MB. Open a part of it, or use: rosenblatt train`);
+    return tell(
+      `${given.name} is over the limit of ${most >> 20} MB. Open a part of it, or use: rosenblatt train`,
+    );
   }
   file = given;
   tell("");
@@ -49,7 +53,11 @@ function open(given) {
 }
 
 dialog.addEventListener("change", () => {
-  read(Object.fromEntries(selects.filter(({ value }) => value).map(({ name, value }) => [name, value])));
+  read(
+    Object.fromEntries(
+      selects.filter(({ value }) => value).map(({ name, value }) => [name, value]),
+    ),
+  );
 });
 $("table-cancel").addEventListener("click", () => dialog.close());
 $("table-use").addEventListener("click", () => {

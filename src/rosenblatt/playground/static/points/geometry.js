@@ -35,11 +35,15 @@ export class Viewport {
   }
 
   toScreen(place) {
-    return [0, 1].map((axis) => this.centre[axis] + (place[axis] - this.middle[axis]) * this.zoom[axis]);
+    return [0, 1].map(
+      (axis) => this.centre[axis] + (place[axis] - this.middle[axis]) * this.zoom[axis],
+    );
   }
 
   toData(spot) {
-    return [0, 1].map((axis) => this.middle[axis] + (spot[axis] - this.centre[axis]) / this.zoom[axis]);
+    return [0, 1].map(
+      (axis) => this.middle[axis] + (spot[axis] - this.centre[axis]) / this.zoom[axis],
+    );
   }
 
   holds([x, y]) {
@@ -63,7 +67,9 @@ export class Viewport {
 
   ticks(axis) {
     const unit = this.tickUnit(axis);
-    const ends = [this.box.slice(0, 2), this.box.slice(2)].map((spot) => this.toData(spot)[axis] / unit);
+    const ends = [this.box.slice(0, 2), this.box.slice(2)].map(
+      (spot) => this.toData(spot)[axis] / unit,
+    );
     const first = Math.ceil(Math.min(...ends));
     const length = Math.floor(Math.max(...ends)) - first + 1;
     return Array.from({ length }, (_, at) => rounded((first + at) * unit));
@@ -95,13 +101,21 @@ export function sides(viewport, weights, threshold) {
   const found = { polygons: [[], []], segments: [] };
 
   function divide(left, top, right, bottom) {
-    const corners = [[left, top], [right, top], [right, bottom], [left, bottom]];
+    const corners = [
+      [left, top],
+      [right, top],
+      [right, bottom],
+      [left, bottom],
+    ];
     const levels = corners.map(level);
     const above = levels.map((each) => Number(each > 0));
     if (above.every((each) => each === above[0])) return found.polygons[above[0]].push(corners);
     if (w3 && Math.max(right - left, bottom - top) > 2 * FINEST) {
       const [x, y] = [(left + right) / 2, (top + bottom) / 2];
-      for (const [from, to] of [[left, x], [x, right]]) {
+      for (const [from, to] of [
+        [left, x],
+        [x, right],
+      ]) {
         divide(from, top, to, y);
         divide(from, y, to, bottom);
       }

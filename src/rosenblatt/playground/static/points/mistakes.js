@@ -20,7 +20,8 @@ export function showMistakes({ run, step }, palette, [width, height]) {
   const counts = run?.mistakesBy(step) ?? [];
   const all = run?.mistakes ?? [];
   setText($("mistakes-text"), summary(run, step));
-  $("mistakes").ariaLabel = `Mistakes in ${count(counts.length, "epoch")}: ${counts.slice(-LISTED).join(", ")}`;
+  $("mistakes").ariaLabel =
+    `Mistakes in ${count(counts.length, "epoch")}: ${counts.slice(-LISTED).join(", ")}`;
 
   const [top, floor] = [16 * palette.scale, height - 18 * palette.scale];
   const most = all.reduce((one, other) => Math.max(one, other), 1);
@@ -38,7 +39,17 @@ export function showMistakes({ run, step }, palette, [width, height]) {
   };
   bars(all, palette.rule);
   bars(counts, palette.muted);
-  stroke(pen, [[[0, floor + 0.5], [width, floor + 0.5]]], palette.rule, 1);
+  stroke(
+    pen,
+    [
+      [
+        [0, floor + 0.5],
+        [width, floor + 0.5],
+      ],
+    ],
+    palette.rule,
+    1,
+  );
 
   Object.assign(pen, { font: palette.font(11), fillStyle: palette.muted, textAlign: "center" });
   if (roomy) {

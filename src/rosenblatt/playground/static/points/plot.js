@@ -12,7 +12,9 @@ export function plotBox(width, height, { scale }, named) {
 
 export function drawPlot(pen, viewport, scene, palette) {
   const [left, top, right, bottom] = viewport.box;
-  const radius = palette.scale * Math.min(Math.max(24 / scene.points.length ** 0.36, 3.2), 10) *
+  const radius =
+    palette.scale *
+    Math.min(Math.max(24 / scene.points.length ** 0.36, 3.2), 10) *
     Math.min(Math.max((right - left) / 500, 0.8), 1);
   const brush = { pen, viewport, palette, radius };
   drawLabels(brush, scene.names ?? ["x₁", "x₂"], scene.names !== null);
@@ -23,7 +25,10 @@ export function drawPlot(pen, viewport, scene, palette) {
   const { polygons, segments } = sides(viewport, scene.drawn, scene.threshold);
   if (scene.drawn.some(Boolean) || scene.threshold) drawSides(brush, polygons);
   drawGrid(brush);
-  if (scene.hint) drawHint(brush, scene.hint);
+  if (!scene.points.length) drawHint(brush, "Click to place a point");
+  else if (!segments.length && scene.drawn.slice(0, -1).some(Boolean)) {
+    drawHint(brush, "The line is out of view");
+  }
   if (scene.guide) {
     stroke(pen, sides(viewport, scene.guide, 0).segments, palette.proof, 2, [7, 6]);
   } else if (scene.visit?.error && !scene.playing) {
@@ -55,7 +60,22 @@ function drawGrid({ pen, viewport, palette }) {
     for (const tick of viewport.ticks(axis)) {
       const at = Math.round(viewport.toScreen([tick, tick])[axis]) + 0.5;
       pen.globalAlpha = tick ? 0.07 : 0.25;
-      stroke(pen, [axis ? [[left, at], [right, at]] : [[at, top], [at, bottom]]], palette.ink, 1);
+      stroke(
+        pen,
+        [
+          axis
+            ? [
+                [left, at],
+                [right, at],
+              ]
+            : [
+                [at, top],
+                [at, bottom],
+              ],
+        ],
+        palette.ink,
+        1,
+      );
     }
   }
   pen.globalAlpha = 1;
@@ -93,8 +113,8 @@ function drawLabels({ pen, viewport, palette }, [across, up], named) {
 }
 
 function drawHint({ pen, viewport, palette }, text) {
-  Object.assign(pen, { fillStyle: palette.muted, font: palette.font(17), textAlign: "center" });
-  pen.fillText(text, viewport.centre[0], viewport.centre[1] - 28);
+  Object.assign(pen, { fillStyle: palette.muted, font: palette.font(15), textAlign: "center" });
+  pen.fillText(text, viewport.centre[0], viewport.box[1] + 24 * palette.scale);
 }
 
 /** An arrow from the middle of the line, square to it, that grows with the weights. */
@@ -123,7 +143,10 @@ function drawMixes({ pen, viewport, palette }, { proof, points }) {
     const own = proof.rows.map((row) => points[row]).filter((point) => point[2] === target);
     const colour = palette.classes[target];
     pen.beginPath();
-    polygon(pen, own.map((point) => viewport.toScreen(point)).sort((a, b) => angle(a) - angle(b)));
+    polygon(
+      pen,
+      own.map((point) => viewport.toScreen(point)).sort((a, b) => angle(a) - angle(b)),
+    );
     Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: 2, globalAlpha: 0.16 });
     pen.fill();
     pen.globalAlpha = 1;
@@ -173,7 +196,16 @@ function drawRing({ pen }, spot, radius, colour, width, dashes = []) {
 }
 
 function drawCross({ pen, palette }, [x, y]) {
-  const arms = [[[x - 5, y], [x + 5, y]], [[x, y - 5], [x, y + 5]]];
+  const arms = [
+    [
+      [x - 5, y],
+      [x + 5, y],
+    ],
+    [
+      [x, y - 5],
+      [x, y + 5],
+    ],
+  ];
   stroke(pen, arms, palette.card, 8);
   stroke(pen, arms, palette.proof, 3.5);
 }
@@ -182,8 +214,14 @@ function drawCross({ pen, palette }, [x, y]) {
 function drawBrackets({ pen, palette }, [x, y], far) {
   const arms = [-far, far].flatMap((across) =>
     [-far, far].flatMap((down) => [
-      [[x + across, y + down], [x + across * 0.5, y + down]],
-      [[x + across, y + down], [x + across, y + down * 0.5]],
+      [
+        [x + across, y + down],
+        [x + across * 0.5, y + down],
+      ],
+      [
+        [x + across, y + down],
+        [x + across, y + down * 0.5],
+      ],
     ]),
   );
   stroke(pen, arms, palette.ink, 2);

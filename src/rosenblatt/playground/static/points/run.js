@@ -4,6 +4,7 @@ export class Run {
   constructor(reply) {
     Object.assign(this, reply);
     this.length = this.errors.length;
+    this.longest = this.weights.reduce((most, [w1, w2]) => Math.max(most, Math.hypot(w1, w2)), 0);
     this.updates = new Uint32Array(this.length + 1);
     this.errors.forEach((error, at) => (this.updates[at + 1] = this.updates[at] + Math.abs(error)));
   }

@@ -16,7 +16,11 @@ function thumbnail({ points, frame }) {
       : svg("path", { d: `M${x} ${y - 1.2 * r}l${1.2 * r} ${2.1 * r}h${-2.4 * r}z`, class: "red" });
   });
   const plus = svg("path", { d: "M24 16v16M16 24h16", class: "plus" });
-  return svg("svg", { viewBox: "0 0 48 48", "aria-hidden": true }, ...(marks.length ? marks : [plus]));
+  return svg(
+    "svg",
+    { viewBox: "0 0 48 48", "aria-hidden": true },
+    ...(marks.length ? marks : [plus]),
+  );
 }
 
 const presets = Object.entries(catalogue.presets).map(([name, preset]) => {
@@ -28,7 +32,9 @@ $("presets").append(...presets);
 
 export function setProduct(product) {
   const { init } = state;
-  const resized = Array.isArray(init) ? [init[0], init[1], ...(product ? [0] : []), init.at(-1)] : init;
+  const resized = Array.isArray(init)
+    ? [init[0], init[1], ...(product ? [0] : []), init.at(-1)]
+    : init;
   update({ product, init: resized });
 }
 
@@ -46,7 +52,9 @@ numberField("threshold", -LARGEST, "The threshold must be a number from −1e12 
 const showTieRule = radios("fires", (fires) => update({ fires }));
 $("product").addEventListener("change", ({ target }) => setProduct(target.checked));
 $("zeros").addEventListener("click", () => update({ init: "zeros", seed: 0, step: 0 }));
-$("random").addEventListener("click", () => update({ init: "random", seed: state.seed + 1, step: 0 }));
+$("random").addEventListener("click", () =>
+  update({ init: "random", seed: state.seed + 1, step: 0 }),
+);
 
 subscribe((changed) => {
   for (const name of ["rate", "threshold"]) if (changed(name)) $(name).value = state[name];

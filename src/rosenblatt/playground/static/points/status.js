@@ -42,9 +42,9 @@ function impossible({ proof }) {
   return ["impossible", headline, detail, state.product ? "" : "Add the product"];
 }
 
-function unfinished({ proof, run, points }) {
+function unfinished({ run, points }) {
   const headline = `Not there after ${count(run.mistakes.length, "epoch")}.`;
-  const exists = proof.plane ? "A solution exists (dashed), and the rule is sure to reach one" : "It gets there in the end";
+  const exists = "A solution exists (dashed), and the rule is sure to reach one";
   if (needsCentring(points)) {
     return ["slow", headline, `${exists}, but slowly on points of this size.`, "Centre the points"];
   }
@@ -58,28 +58,54 @@ function describe(scene) {
   if (proof?.separable === false) return impossible(scene);
   if (!proof || !run) return null;
   if (points.every((point) => point[2] === points[0][2])) {
-    return ["", `Now add some ${points[0][2] ? "red" : "blue"} points.`, "A line needs two colours to separate."];
+    return [
+      "",
+      `Now add some ${points[0][2] ? "red" : "blue"} points.`,
+      "A line needs two colours to separate.",
+    ];
   }
   if (finished && run.stop === "converged") {
     const effort = `${count(run.updates[step], "mistake")} in ${count(run.mistakes.length, "epoch")}`;
-    return ["solved", "Every point is on its own side.", `It took ${effort}. Drag a point, and the line follows.`];
+    const tied = run.sums.slice(-run.inputs.length).includes(run.threshold);
+    const next = tied
+      ? `A point on the line counts as ${run.fires === ">" ? "red" : "blue"}, by the tie rule.`
+      : "Drag a point, and the line follows.";
+    return ["solved", "Every point is on its own side.", `It took ${effort}. ${next}`];
   }
+  const flawless = judgement?.wrong.length === 0 && !judgement.stale;
   if (!step && Array.isArray(state.init)) {
-    return judgement?.wrong.length === 0 && !judgement.stale
+    return flawless
       ? ["solved", "You solved it by hand.", "These weights put every point on its own side."]
-      : ["", "Your weights.", "Slide them until no point is hollow, or press Play to let the rule go on from here."];
+      : [
+          "",
+          "Your weights.",
+          "Slide them until no point is hollow, or press Play to let the rule go on from here.",
+        ];
   }
-  if (proof.separable === null) return ["slow", "It is not known whether a line exists:", `${proof.reason}.`];
+  if (proof.separable === null)
+    return ["slow", "It is not known whether a line exists:", `${proof.reason}.`];
   if (finished) return unfinished(scene);
+  if (flawless)
+    return ["", "No point is wrong now.", "The rule stops after a whole epoch without a mistake."];
   const headline = `A ${state.product ? "curve" : "line"} can separate these points.`;
   if (!step && !weights.some(Boolean)) {
-    return ["", headline, "All weights are 0, so there is none yet. Press Play, or slide the weights yourself."];
+    return [
+      "",
+      headline,
+      "All weights are 0, so there is none yet. Press Play, or slide the weights yourself.",
+    ];
   }
-  return ["", headline, `${scene.playing ? "The" : "Press Play: the"} neuron visits each point, and every mistake moves the weights.`];
+  return [
+    "",
+    headline,
+    `${scene.playing ? "The" : "Press Play: the"} neuron visits each point, and every mistake moves the weights.`,
+  ];
 }
 
 export function showStatus(scene) {
   const found = describe(scene);
+  // While a large run is on its way, the last verdict must not pass for this one's.
+  $("status").classList.toggle("waiting", !found);
   if (!found) return;
   const [tone, headline, detail, remedy = ""] = found;
   $("status").dataset.tone = tone;

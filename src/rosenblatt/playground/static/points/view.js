@@ -29,23 +29,31 @@ function gather() {
   const { run, proof, judgement } = session;
   const finished = run !== null && step() === run.length;
   const [points, shown] = [data.points(), weights()];
-  const lengths = (run?.weights ?? []).map(([w1, w2]) => Math.hypot(w1, w2));
   return {
-    ...{ run, proof, judgement, points, finished, weights: shown, drawn: shown },
-    ...{ threshold: state.threshold, fires: state.fires, names: data.names(), held: editor.held },
+    run,
+    proof,
+    judgement,
+    points,
+    finished,
+    weights: shown,
+    drawn: shown,
+    threshold: state.threshold,
+    fires: state.fires,
+    names: data.names(),
+    held: editor.held,
     step: step(),
     visit: run?.visit(step()) ?? null,
     playing: isPlaying(),
     wrong: new Set(step() || shown.some(Boolean) ? judgement?.wrong : []),
-    longest: lengths.reduce((one, other) => Math.max(one, other), Math.hypot(shown[0], shown[1])),
+    longest: Math.max(run?.longest ?? 0, Math.hypot(shown[0], shown[1])) || 1,
     guide: finished && run.stop !== "converged" ? proof?.plane : null,
-    hint: points.length ? "" : "Click to place a point",
   };
 }
 
 /** The weights to draw: on their way from those last drawn to the present ones. */
 function glideTo(to, now) {
-  if (glide?.to.length !== to.length || calm.matches) glide = { from: to, to, at: to, start: -Infinity };
+  if (glide?.to.length !== to.length || calm.matches)
+    glide = { from: to, to, at: to, start: -Infinity };
   if (glide.to !== to) glide = { from: glide.at, to, start: now - 16 };
   const duration = isPlaying() ? Math.min(GLIDE, Math.max(2000 / speed(), 60)) : GLIDE;
   const left = Math.max(1 - (now - glide.start) / duration, 0) ** 3;
@@ -82,7 +90,14 @@ function draw(now) {
   const drawn = glideTo(scene.weights, now);
   drawPlot(prepare($("plot"), ...sizes.plot), viewport, { ...scene, drawn, cursor }, palette);
   showMistakes(scene, palette, sizes.mistakes);
-  for (const show of [showPlayer, showTools, showStatus, showDiagram, showWeights, showArithmetic]) {
+  for (const show of [
+    showPlayer,
+    showTools,
+    showStatus,
+    showDiagram,
+    showWeights,
+    showArithmetic,
+  ]) {
     show(scene);
   }
 }

@@ -39,7 +39,8 @@ export function showWeights({ weights }) {
   const power = 10 ** Math.floor(Math.log10(largest));
   const reach = power * [1, 2, 5, 10].find((multiple) => multiple * power >= largest);
   rows.forEach(({ slider, box }, at) => {
-    if (!sliding) Object.assign(slider, { min: -reach, max: reach, step: reach > 2 ? power / 10 : 0.05 });
+    if (!sliding)
+      Object.assign(slider, { min: -reach, max: reach, step: reach > 2 ? power / 10 : 0.05 });
     slider.value = weights[at];
     if (box !== document.activeElement) box.value = Number(weights[at].toPrecision(5));
   });

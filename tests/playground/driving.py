@@ -1,0 +1,81 @@
+"""What a person does to the page, and how a test sees the result."""
+
+from urllib.parse import parse_qs, urlsplit
+
+from playwright.sync_api import expect
+
+
+def settle(page):
+    """Wait until every reply has come and has been drawn."""
+    page.wait_for_selector("body[data-waiting=false]")
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
+def saved(page, name):
+    """A part of the state, as the page's address has it."""
+    fragment = urlsplit(page.evaluate("location.href")).fragment
+    return parse_qs(fragment, keep_blank_values=True)[name][0]
+
+
+def saved_points(page):
+    rows = filter(None, saved(page, "points").split("*"))
+    return [list(map(float, row.split("_"))) for row in rows]
+
+
+def spot(page, x, y):
+    """Where a place in the data is on the screen."""
+    settle(page)
+    script = "async place => (await import('/points/editor.js')).editor.viewport.toScreen(place)"
+    across, down = page.evaluate(script, [x, y])
+    box = page.locator("#plot").bounding_box()
+    return box["x"] + across, box["y"] + down
+
+
+def shade(page, x, y):
+    """Whether the plot is blue or red at a place."""
+    script = """([x, y]) => {
+        const plot = document.getElementById("plot"), box = plot.getBoundingClientRect();
+        const copy = new OffscreenCanvas(1, 1).getContext("2d");
+        copy.drawImage(plot, Math.round(box.x - x), Math.round(box.y - y));
+        return [...copy.getImageData(0, 0, 1, 1).data];
+    }"""
+    red, _, blue, _ = page.evaluate(script, spot(page, x, y))
+    return "blue" if blue > red else "red"
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def download(page, button, folder):
+    with page.expect_download() as started:
+        press(page, button)
+    path = folder / started.value.suggested_filename
+    started.value.save_as(path)
+    return path
+
+
+def says(page, selector, text):
+    expect(page.locator(selector)).to_contain_text(text)
+
+
+class Delay:
+    """Holds back the first request to a path, until it is released."""
+
+    def __init__(self, page, path):
+        self._page, self._held = page, []
+        page.route(f"**/api/{path}", self._hold)
+
+    def _hold(self, route):
+        if self._held:
+            route.continue_()
+        else:
+            self._held.append(route)
+
+    def wait(self):
+        while not self._held:
+            self._page.evaluate("new Promise(requestAnimationFrame)")
+
+    def release(self):
+        self._held[0].continue_()
+        settle(self._page)

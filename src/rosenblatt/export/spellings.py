@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache
 from itertools import pairwise, permutations
+from typing import NamedTuple
 
 from rosenblatt.data.labels import label_key
 from rosenblatt.data.tables.cells import MISSING
@@ -17,29 +18,56 @@ from rosenblatt.data.tables.columns import CategoryColumn
 
 _LAST_FOLDED = 0x2FFFF
 _LONGEST_FOLD = 3
+_LONGEST_PATTERN = 12_000
+"""Far longer ones overflow the cache of onnxruntime's matcher, which then crawls."""
 _SPACE = "[\\x09-\\x0d\\x1c-\\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
 
 
-def of_categories(column: CategoryColumn) -> Iterator[tuple[int, str]]:
-    """Positions and their patterns. No text matches the patterns of two positions."""
+class Spelling(NamedTuple):
+    """A pattern in three parts, of which many categories share the outer two."""
+
+    own: str
+    before: str = ""
+    after: str = ""
+
+
+def of_categories(column: CategoryColumn) -> Iterator[tuple[int, Spelling]]:
+    """Positions and their spellings. No text matches the spellings of two positions."""
     for key in dict.fromkeys([*map(label_key, column.categories), *sorted(MISSING)]):
         if (position := column.position(key)) < 0:
             continue
         if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", key):
-            yield position, _number(key)
+            yield from ((position, spelling) for spelling in _number(key))
         elif len(key) == 1:  # "a" and "A" may be two categories
             texts = _texts(key.casefold()) | _decomposed(key) | _decomposed(key.swapcase()[0])
-            yield position, _one_of(each for each in texts if column.position(each) == position)
+            own = _one_of(each for each in texts if column.position(each) == position)
+            yield position, Spelling(own)
         else:
-            yield position, _folded(key, whole=True)
+            yield position, Spelling(_folded(key, whole=True))
 
 
-def padded(patterns: Iterable[str]) -> str:
-    return f"{_SPACE}*(?:{'|'.join(patterns)}){_SPACE}*"
+def in_any_case(word: str) -> Spelling:
+    return Spelling(f"(?i:{_literal(word.strip())})")
 
 
-def in_any_case(word: str) -> str:
-    return f"(?i:{_literal(word.strip())})"
+def patterns(spellings: Iterable[Spelling]) -> Iterator[str]:
+    """Patterns that between them match these spellings, with any space round them."""
+    lot, length = list[Spelling](), 0
+    for spelling in spellings:
+        if lot and length + len(spelling.own) > _LONGEST_PATTERN:
+            yield _any_of(lot)
+            lot, length = [], 0
+        lot.append(spelling)
+        length += len(spelling.own)
+    yield _any_of(lot)
+
+
+def _any_of(spellings: list[Spelling]) -> str:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for own, before, after in spellings:
+        groups.setdefault((before, after), []).append(own)
+    ways = (f"{before}(?:{'|'.join(own)}){after}" for (before, after), own in groups.items())
+    return f"{_SPACE}*(?:{'|'.join(ways)}){_SPACE}*"
 
 
 def _literal(text: str) -> str:
@@ -109,29 +137,30 @@ def _folded(key: str, whole: bool = False) -> str:
     return f"(?:{'|'.join(ways)})"
 
 
-def _number(key: str) -> str:
+def _number(key: str) -> Iterator[Spelling]:
     """Written out, or in scientific notation with one digit before the point."""
     number, (plus, zero, e) = Decimal(key), map(_piece, "+0e")
     minus = _one_of(_texts("-") | {"−"})
     sign = minus if number < 0 else f"{plus}?" if number else f"(?:{plus}|{minus})?"
-    plain = f"{_digits(key.lstrip('-'))}(?:{e}(?:{plus}|{minus}){zero}{{1,3}})?"
-    power = str(abs(number.adjusted()))
-    if power == "0" or len(power) > 3:
-        return sign + plain
-    digits = key.lstrip("-").replace(".", "").strip("0")
-    exponent = f"{plus if number.adjusted() > 0 else minus}{zero}{{0,{3 - len(power)}}}"
-    scientific = _digits(f"{digits[0]}.{digits[1:]}") + e + exponent + _folded(power)
-    return f"{sign}(?:{plain}|{scientific})"
+    forms = {key.lstrip("-"): f"(?:{e}(?:{plus}|{minus}){zero}{{1,3}})?"}
+    power, digits = str(abs(number.adjusted())), key.replace(".", "").strip("-0")
+    if power != "0" and len(power) <= 3:
+        exponent = f"{plus if number.adjusted() > 0 else minus}{zero}{{0,{3 - len(power)}}}"
+        forms[f"{digits[0]}.{digits[1:]}"] = e + exponent + _folded(power)
+    for text, exponent in forms.items():
+        for own, after in _digits(text):
+            yield Spelling(own, f"{sign}{zero}*", after + exponent)
 
 
-def _digits(text: str) -> str:
-    """With any zeros before and after, and a decimal comma before one or two digits."""
+def _digits(text: str) -> Iterator[tuple[str, str]]:
+    """Digits, and the zeros that may follow them. A comma can stand before one or two decimals."""
     zero, point, comma = map(_piece, "0.,")
     whole, _, fraction = text.partition(".")
-    before = f"{zero}+" if whole == "0" else f"{zero}*{_folded(whole)}"
-    after = _folded(fraction)
-    tails = [f"{point}{after}{zero}*"]
-    if len(fraction) <= 2:
-        tails.append(f"{comma}{after}{zero}{{{int(not fraction)},{2 - len(fraction)}}}")
-    pattern = f"{before}(?:{'|'.join(tails)}){'' if fraction else '?'}"
-    return f"(?:{pattern}|{point}{after or zero}{zero}*)" if whole == "0" else pattern
+    if whole == "0":
+        yield _folded(f".{fraction or 0}"), f"{zero}*"
+    elif fraction:
+        yield _folded(text), f"{zero}*"
+    if not fraction:
+        yield _folded(whole), f"(?:{point}{zero}*|{comma}{zero}{{1,2}})?"
+    elif len(fraction) <= 2:
+        yield _folded(f"{whole},{fraction}"), f"{zero}{{0,{2 - len(fraction)}}}"

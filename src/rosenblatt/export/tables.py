@@ -75,7 +75,7 @@ def _numbers(
     """The values with their gaps filled, and where those were."""
     values = side_by_side([cells for _, _, cells in numbers])
     gaps = ~values.equals(values)
-    for code in any_numbers(pl.Series(missing, dtype=pl.String)).drop_nulls():
+    for code in any_numbers(pl.Series(missing, dtype=pl.String).str.strip_chars()).drop_nulls():
         gaps |= values.equals([code if c.kind == "number" else np.nan for c, _, _ in numbers])
     return values.unless(gaps, [column.fill for column, _, _ in numbers]), gaps
 
@@ -87,17 +87,21 @@ def _category(column: CategoryColumn, cells: Value, missing: list[str]) -> Value
     cost a row about 2√n matches, not n.
     """
     base = math.isqrt(column.width) + 1
-    worth: dict[int, list[str]] = {}
-    for position, pattern in spellings.of_categories(column):
+    worth: dict[int, list[spellings.Spelling]] = {}
+    for position, spelling in spellings.of_categories(column):
         high, low = divmod(position + 1, base)
         for amount in {high * base, low} - {0}:
-            worth.setdefault(amount, []).append(pattern)
-    found = [cells.matches(spellings.padded(each)).cast(np.int64) for each in worth.values()]
+            worth.setdefault(amount, []).append(spelling)
+    found = [_matches(cells, each).cast(np.int64) for each in worth.values()]
     choice = (side_by_side(found) * list(worth)).sum(1)
     if missing:
-        is_missing = cells.matches(spellings.padded(map(spellings.in_any_case, missing)))
+        is_missing = _matches(cells, [spellings.in_any_case(word) for word in missing])
         choice = choice.unless(is_missing, column.position("") + 1)
     return choice
+
+
+def _matches(cells: Value, any_of: list[spellings.Spelling]) -> Value:
+    return reduce(operator.or_, map(cells.matches, spellings.patterns(any_of)))
 
 
 def _cycles(column: DateColumn, start: int, days: Value) -> list[tuple[range, Value]]:

@@ -50,6 +50,7 @@ def test_other_files_and_blank_pictures_are_left_out_aloud(cli, classes):
     report = cli("train", "classes", "-o", "m", "--json").json
     assert report["rows"] == 6
     assert "README.txt" in report["warnings"][0] and "unused.png" in report["warnings"][1]
+    assert cli("train", "classes", "--from", "m", "-o", "more", "--json").json["rows"] == 6
     assert "unused.png,(blank)" in cli("predict", "m", "classes").stdout
     assert cli("evaluate", "m", "classes", "--json").json["accuracy"] == pytest.approx(6 / 7)
 

@@ -92,6 +92,10 @@ class GlyphEncoding(Encoding):
         return GlyphLayout(self)
 
     @property
+    def learning_layout(self) -> GlyphLayout:
+        return GlyphLayout(self, learning=True)
+
+    @property
     def width(self) -> int:
         return self.shape[0] * self.shape[1]
 

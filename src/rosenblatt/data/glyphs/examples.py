@@ -1,6 +1,6 @@
 """The built-in glyphs.
 
-`letters.txt` has A to V from Springer and Dengler's article on the perceptron, with W to Z added in
+`letters.txt` has A to V from an article by Springer and Dengler, with W to Z added in
 the same style. `probes.txt` has their three test glyphs: a clean A, a damaged B and a damaged F.
 The digits are the UCI optical digits of Alpaydin and Kaynak, as scikit-learn ships them.
 """

@@ -11,8 +11,8 @@ from rosenblatt.data.glyphs.picture import Shape
 _SPECK = 0.05
 """A mark with less than this share of the largest mark's ink is not part of the glyph."""
 _FAINT = 0.3
-_DEVIATIONS = 3.8
-"""How many standard deviations of ink a grid spans: a little more than a solid block has."""
+_DEVIATIONS = 3.5
+"""How many standard deviations of ink a grid spans: about as many as a solid block has."""
 
 
 def span(pictures: np.ndarray) -> np.ndarray:

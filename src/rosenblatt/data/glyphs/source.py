@@ -68,7 +68,7 @@ class GlyphSource(Source):
         light_ink = seen.count(True) > seen.count(False)
         if light_ink and None in seen:
             sample = self._sample(shape, light_ink=True)
-        return GlyphLayout(GlyphEncoding.choose(sample, options.grid, light_ink), learning=True)
+        return GlyphEncoding.choose(sample, options.grid, light_ink).learning_layout
 
     def batches(
         self, layout: GlyphLayout, *, labelled: bool, keep: Sequence[str] = ()

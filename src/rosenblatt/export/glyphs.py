@@ -5,8 +5,8 @@ Values have the axes picture, row and column. A pair holds one for rows and one 
 
 import numpy as np
 
-from rosenblatt.data.glyphs.encoding import _WITHOUT_MARGINS, GlyphEncoding
-from rosenblatt.data.glyphs.fitting import _DEVIATIONS, _FAINT, _SPECK
+from rosenblatt.data.glyphs.encoding import WITHOUT_MARGINS, GlyphEncoding
+from rosenblatt.data.glyphs.fitting import DEVIATIONS, FAINT, SPECK
 from rosenblatt.export.graph import Graph, Shape, Value
 
 Pair = list[Value]
@@ -23,7 +23,7 @@ def pixels(graph: Graph, encoding: GlyphEncoding) -> tuple[Value, Value]:
     if encoding.aligned:
         _, sizes = _box(ink > 0)
         down, across = (size / side for size, side in zip(sizes, encoding.shape, strict=True))
-        placed = ink.unless(down.at_least(across) < _WITHOUT_MARGINS, _fit_edges(ink, encoding))
+        placed = ink.unless(down.at_least(across) < WITHOUT_MARGINS, _fit_edges(ink, encoding))
     else:
         placed = _fit_weight(ink, encoding)
     levels = (placed * 255).op("Round").op("Flatten")
@@ -51,7 +51,7 @@ def _fit_weight(ink: Value, encoding: GlyphEncoding) -> Value:
         centres.append((shares * places).sum(axis))
         offsets = places - centres[-1]
         variance = (shares * (offsets * offsets)).sum(axis)
-        cells.append((variance + 1 / 12).op("Sqrt") * _DEVIATIONS / side)
+        cells.append((variance + 1 / 12).op("Sqrt") * DEVIATIONS / side)
     cells = [cell.at_least(cells[0].at_least(cells[1]) / encoding.stretch) for cell in cells]
     sides = zip(centres, cells, encoding.shape, strict=True)
     return _resampled(ink, [(mid - cell * side / 2, cell) for mid, cell, side in sides], encoding)
@@ -78,8 +78,8 @@ def _box(inked: Value) -> tuple[Pair, Pair]:
 
 
 def _glyphs(ink: Value) -> tuple[Value, Pair, Pair]:
-    marks = _mark_sizes((ink > ink.max(*_AXES) * _FAINT).cast(np.float32)).cast(np.float64)
-    starts, sizes = _box(marks >= marks.max(*_AXES) * _SPECK)
+    marks = _mark_sizes((ink > ink.max(*_AXES) * FAINT).cast(np.float32)).cast(np.float64)
+    starts, sizes = _box(marks >= marks.max(*_AXES) * SPECK)
     for axis, start, size in zip(_AXES, starts, sizes, strict=True):
         offsets = _places(ink, axis) - start
         ink *= ((offsets >= 0) & (offsets < size)).cast(np.float32)

@@ -29,7 +29,7 @@ _STRETCH = 1.6
 _MOST = 0.8
 # Shares of the grid that ink reaches across.
 _FILLS_BOTH_WAYS = 0.85
-_WITHOUT_MARGINS = 0.7
+WITHOUT_MARGINS = 0.7
 
 _COPIES = 20_000
 _COPIED_PIXELS = 2**22
@@ -82,7 +82,7 @@ class GlyphEncoding(Encoding):
         if pictures.shape[1:] != self.shape:
             return fitting.fit_edges(pictures, self.shape, self.stretch)
         placed = pictures.astype(np.float32)
-        small = fitting.span(pictures).max(axis=1) < _WITHOUT_MARGINS
+        small = fitting.span(pictures).max(axis=1) < WITHOUT_MARGINS
         if small.any():
             placed[small] = fitting.fit_edges(placed[small], self.shape, self.stretch)
         return placed

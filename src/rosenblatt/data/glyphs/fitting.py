@@ -8,10 +8,10 @@ import numpy as np
 
 from rosenblatt.data.glyphs.picture import Shape
 
-_SPECK = 0.05
+SPECK = 0.05
 """A mark with less than this share of the largest mark's ink is not part of the glyph."""
-_FAINT = 0.3
-_DEVIATIONS = 3.5
+FAINT = 0.3
+DEVIATIONS = 3.5
 """How many standard deviations of ink a grid spans: about as many as a solid block has."""
 
 
@@ -44,7 +44,7 @@ def fit_weight(pictures: np.ndarray, shape: Shape, stretch: float) -> np.ndarray
         centre[:, axis] = shares @ places
         variance = (shares * (places - centre[:, [axis]]) ** 2).sum(axis=1)
         deviation[:, axis] = np.sqrt(variance + 1 / 12)  # a pixel has a width of its own
-    cell = _DEVIATIONS * deviation / shape
+    cell = DEVIATIONS * deviation / shape
     cell = np.maximum(cell, cell.max(axis=1, keepdims=True) / stretch)
     return _resampled(pictures, centre - cell * shape / 2, cell, shape)
 
@@ -53,11 +53,11 @@ def _glyphs(pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The pictures with all that lies outside each glyph's box rubbed out, and those boxes."""
     from scipy import ndimage
 
-    inked = pictures > _FAINT * pictures.max(axis=(1, 2), keepdims=True)
+    inked = pictures > FAINT * pictures.max(axis=(1, 2), keepdims=True)
     within_a_picture = np.pad(np.ones((1, 3, 3)), ((1, 1), (0, 0), (0, 0)))
     marks, _ = ndimage.label(inked, within_a_picture)
     sizes = np.bincount(marks.ravel(), minlength=1)[marks] * inked
-    start, size = _box(sizes >= _SPECK * sizes.max(axis=(1, 2), keepdims=True))
+    start, size = _box(sizes >= SPECK * sizes.max(axis=(1, 2), keepdims=True))
     down, across = (np.arange(side) - start[:, [axis]] for axis, side in enumerate(inked.shape[1:]))
     rows, columns = (down >= 0) & (down < size[:, :1]), (across >= 0) & (across < size[:, 1:])
     return pictures * (rows[:, :, None] & columns[:, None, :]), start, size

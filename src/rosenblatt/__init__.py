@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from rosenblatt.classifier import PerceptronClassifier
     from rosenblatt.model.model import Model, load
     from rosenblatt.neuron import Perceptron
+    from rosenblatt.views import plots
     from rosenblatt.workflow import train
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "PerceptronClassifier",
     "RosenblattError",
     "load",
+    "plots",
     "separability",
     "train",
 ]
@@ -32,9 +34,12 @@ _MODULES = {
     "load": "model.model",
     "train": "workflow",
 }
+_PACKAGES = {"export": "export", "plots": "views.plots"}
 
 
 def __getattr__(name: str) -> Any:
+    if name in _PACKAGES:
+        return import_module(f"rosenblatt.{_PACKAGES[name]}")
     if name not in _MODULES:
         raise AttributeError(f"module 'rosenblatt' has no attribute {name!r}")
     return getattr(import_module(f"rosenblatt.{_MODULES[name]}"), name)

@@ -5,7 +5,6 @@ import os
 import signal
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -25,8 +24,6 @@ app = typer.Typer(
 )
 
 for name in COMMANDS:
-    if find_spec(f"rosenblatt.cli.{name}") is None:
-        continue
     module = import_module(f"rosenblatt.cli.{name}")
     app.command(name, epilog=examples(*module.EXAMPLES))(with_flags(getattr(module, name)))
 

@@ -198,7 +198,7 @@ def show_explanation(model: Model, found: Explanation, top: int | None) -> None:
     for each in shown:
         listed.add_row(
             safe(each.feature.name),
-            "missing" if each.missing else _value(each, each.value, 12),
+            "missing" if each.missing else _value(each, each.value, 10),
             *[_value(each, each.origin, 6) if each.origin else ""] * centred,
             number(each.weight, signed=True),
             f"{each.amount:+z.{_decimals(found)}f}",

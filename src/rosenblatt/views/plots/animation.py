@@ -165,7 +165,7 @@ class _Film:
         key.append((plane.key_mark("o", style.INK, hollow=True), "the mistake"))
         key.append((Line2D([], [], color=style.GREY, ls=":"), "before it"))
         style.legend(ax, key, subject.target and style.short(subject.target, 18))
-        ax.set(xlabel=style.short(self.names[0], 50), ylabel=style.short(self.names[1], 40))
+        ax.set(xlabel=style.short(self.names[0], 40), ylabel=style.short(self.names[1], 40))
         self.equation = ax.annotate(
             "x", (0, 0), (0, -56), xycoords="axes fraction", textcoords="offset points", size=12
         )

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateFormatter, AutoDateLocator
 
 from rosenblatt.errors import RosenblattError
 from rosenblatt.model.model import decide
@@ -101,8 +102,15 @@ def _along_inputs(ax: Axes, subject: Subject, points: Points | None, chosen: lis
             answer = subject.classes[subject.learner.fires == ">="]
             caption.append(f"On the line, it answers {style.short(answer)}.")
         key = draw_points(ax, places, points, subject.classes)
+    if len(places) < 10 and subject.mean is not None:  # too few rows to give the scale
+        places = np.vstack([places, _likely_places(subject, surface, chosen)])
     caption.append(frame(ax, places, trim=True))
-    ax.set_xlabel(style.short(names[0], 50))
+    for axis, at in zip((ax.xaxis, ax.yaxis), chosen, strict=False):
+        if at in subject.dates:
+            axis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=6))
+            axis.set_major_formatter(AutoDateFormatter(locator))
+            caption.append(f"In equations, {style.short(subject.names[at])} is days since 1970.")
+    ax.set_xlabel(style.short(names[0], 40))
     if len(chosen) == 2:
         ax.set_ylabel(style.short(names[1], 40))
     else:

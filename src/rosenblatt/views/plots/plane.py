@@ -79,13 +79,16 @@ def frame(ax: Axes, places: np.ndarray, room: float = 0.08, trim: bool = False) 
         inner = np.quantile(places, [0.01, 0.99], axis=0, method="nearest")
         span = inner[1] - inner[0]
         squashed = (span > 0) & (high - low > 2.5 * span)
-        low = np.where(squashed, np.maximum(low, inner[0] - span / 4), low)
-        high = np.where(squashed, np.minimum(high, inner[1] + span / 4), high)
+        far = squashed & (abs(places - inner.mean(axis=0)) > span)
+        near = places[~far.any(axis=1)]
+        low, high = near.min(axis=0), near.max(axis=0)
     levels = [np.unique(values) for values in places.T]
     lattice = all(len(each) == 2 for each in levels) and (places == np.rint(places)).all()
     margin = np.where(high > low, high - low, np.maximum(abs(high), 1)) * (0.5 if lattice else room)
     ax.set_xlim(low[0] - margin[0], high[0] + margin[0])
     ax.set_ylim(low[1] - margin[1], high[1] + margin[1])
+    # In full, because a common factor would be written where the caption is.
+    ax.yaxis.set_major_formatter(lambda value, _: spell(float(value), 12).replace("-", "−"))
     if lattice:
         ax.set(xticks=levels[0], yticks=levels[1], box_aspect=1, anchor="W")
     beyond = int(((places < low - margin) | (places > high + margin)).any(axis=1).sum())

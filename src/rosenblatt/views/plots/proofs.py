@@ -83,6 +83,8 @@ def _hardest_pair(subject: Subject, points: Points) -> tuple[Subject, Points, Pr
         found = separability(rows.features, truth, seconds=deadline.left)
         if found.separable and len(points) < points.rows:
             found = Proof(None, reason=f"only {len(points):,} of the rows could be examined")
+        if found.separable and subject.pairs and (found.margin or 0) < _noise(rows):
+            found = Proof(None, reason="the gap is no wider than the rounding of the products")
         two = replace(subject, classes=[subject.classes[at] for at in pair])
         results.append((two, replace(rows, truth=truth, guess=truth), found))
         if found.separable is False:
@@ -90,12 +92,16 @@ def _hardest_pair(subject: Subject, points: Points) -> tuple[Subject, Points, Pr
     return results[0]
 
 
+def _noise(points: Points) -> float:
+    return 1e-13 * float(abs(points.features).max())
+
+
 def _is_flat(subject: Subject) -> bool:
     return len(subject.names) <= 2
 
 
 def _own_axes(ax: Axes, subject: Subject, points: Points) -> np.ndarray:
-    ax.set_xlabel(style.short(subject.names[0], 50))
+    ax.set_xlabel(style.short(subject.names[0], 40))
     if len(subject.names) == 2:
         ax.set_ylabel(style.short(subject.names[1], 40))
     else:

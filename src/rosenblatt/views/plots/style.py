@@ -91,7 +91,7 @@ def finish(ax: Axes, title: str, caption: Iterable[str] = (), *others: Axes) -> 
         color=GREY,
     )
     heading = textwrap.fill(title, max(16, int(inches * 8.6)))
-    ax.set_title(heading, x=0, ha="left", size=14, weight="bold", pad=14 + 12.5 * len(lines))
+    ax.set_title(heading, x=0, ha="left", size=14, weight="bold", pad=14 + 13 * len(lines))
     under.set_gid("caption")
     for each in (ax, *others):
         for label in (each.xaxis.label, each.yaxis.label):
@@ -103,20 +103,28 @@ def finish(ax: Axes, title: str, caption: Iterable[str] = (), *others: Axes) -> 
 def _keep_as_text(ax: Axes) -> None:
     """Turn mathematics off, so that $ is a dollar, and find a font for every character."""
     texts = ax.findobj(Text)
-    fallbacks = _fonts_for(frozenset("".join(text.get_text() for text in texts)) - {"\n"})
+    fallbacks = _fonts_for(_lacking("".join(text.get_text() for text in texts)))
     for text in texts:
         if not text.get_text().startswith(r"$\mathdefault"):  # Matplotlib's own tick labels
+            text.set(parse_math=False, usetex=False)
+        if _lacking(text.get_text()):
             families = list(dict.fromkeys([*text.get_fontfamily(), *fallbacks]))
-            text.set(parse_math=False, usetex=False, fontfamily=families)
+            text.set(fontfamily=families, fontweight="normal")  # few such fonts have a bold
 
 
-def _fonts_for(characters: frozenset[str]) -> list[str]:
-    wanted = set(map(ord, characters)) - _coverage(font_manager.findfont("DejaVu Sans"))
+def _lacking(text: str) -> set[int]:
+    """The characters that Matplotlib's own font does not have."""
+    if text.isascii():
+        return set()
+    return set(map(ord, text)) - _coverage(font_manager.findfont("DejaVu Sans")) - {ord("\n")}
+
+
+def _fonts_for(wanted: set[int]) -> list[str]:
     names: list[str] = []
     fonts = [font for font in font_manager.fontManager.ttflist if font.style == "normal"]
     boxes = [font.name for font in fonts if font.name.startswith("Last Resort")]
     for font in sorted(fonts, key=lambda font: ("Sans" not in font.name, font.name)):
-        if wanted and font.weight == 400 and font.name not in boxes:
+        if wanted and font.weight in (400, 500) and font.name not in boxes:
             found = wanted & _coverage(font.fname)
             names += [font.name] * bool(found)
             wanted -= found
@@ -129,7 +137,7 @@ def _fonts_for(characters: frozenset[str]) -> list[str]:
 class MissingFont(UserWarning):
     def __str__(self) -> str:
         return (
-            f"No installed font has {listing(self.args[0], 4)}, so they are drawn as boxes. "
+            f"No installed font has {listing(self.args[0], 4)}, so boxes are drawn instead. "
             "Save as SVG, which keeps the text, or install a font such as Noto Sans CJK."
         )
 

@@ -32,6 +32,7 @@ class Subject:
     centres: dict[int, float] = field(default_factory=dict)
     gaps: dict[int, int] = field(default_factory=dict)
     """For a number that can be missing, the feature that says so."""
+    dates: frozenset[int] = frozenset()
 
     @classmethod
     def of(cls, learner: Any, data: Any = None, names: Any = None) -> "Subject":
@@ -65,8 +66,9 @@ class Subject:
 
 
 def _from_model(model: Model) -> Subject:
-    units = {"date": " (days since 1970)"}
-    names = [each.name + units.get(each.kind, "") for each in features_of(model)]
+    features = features_of(model)
+    dates = frozenset(at for at, each in enumerate(features) if each.kind == "date")
+    names = [each.name for each in features]
     target = None if model.report.target.isdigit() else model.report.target
     plane = model.weights, model.bias
     subject = Subject(
@@ -77,7 +79,7 @@ def _from_model(model: Model) -> Subject:
         return subject
     placed = zip(encoding.columns, encoding.starts, strict=False)
     gaps = {at: at + 1 for column, at in placed if isinstance(column, NumberColumn) and column.gaps}
-    return replace(subject, pairs=encoding.pairs, centres=encoding.centres, gaps=gaps)
+    return replace(subject, pairs=encoding.pairs, centres=encoding.centres, gaps=gaps, dates=dates)
 
 
 def _from_other(learner: Any, data: Any) -> Subject:

@@ -119,16 +119,18 @@ def _table(
     return style.finish(ax, "What speaks for each class", caption, _scale_bar(ax, image, measure))
 
 
-def _scale_bar(ax: Axes, image: AxesImage, measure: str) -> Axes:
+def _scale_bar(ax: Axes, image: AxesImage, measure: str, clipped: bool = False) -> Axes:
     inset = ax.inset_axes((1.03, 0, 0.03, 1))
-    ax.figure.colorbar(image, cax=inset, label=measure).outline.set_visible(False)
+    ends = "both" if clipped else "neither"
+    ax.figure.colorbar(image, cax=inset, label=measure, extend=ends).outline.set_visible(False)
     return inset
 
 
 def _pixel_maps(ax: Axes, subject: Subject, chosen: int | None, shape: tuple[int, int]) -> Axes:
     classes = list(range(len(subject.classes)))[:_MOST_CLASSES] if chosen is None else [chosen]
     maps = class_weights(subject.weights, classes).reshape(-1, *shape)
-    (height, width), reach = shape, abs(maps).max() or 1
+    # A few seldom inked pixels have great weights, which would make all the others pale.
+    (height, width), reach = shape, float(np.quantile(abs(maps), 0.99, method="higher")) or 1
     across = min(len(maps), round(math.sqrt(2 * len(maps) * height / width)) or 1)
     down = math.ceil(len(maps) / across)
     across = math.ceil(len(maps) / down)
@@ -157,5 +159,5 @@ def _pixel_maps(ax: Axes, subject: Subject, chosen: int | None, shape: tuple[int
     caption = ["Ink on a blue pixel speaks for the class, and on an orange one against it."]
     if chosen is None and len(maps) < len(subject.classes):
         caption.append(f"These are the first {len(maps)} of {len(subject.classes):,} classes.")
-    bar = _scale_bar(ax, image, "weight")
+    bar = _scale_bar(ax, image, "weight", clipped=abs(maps).max() > reach)
     return style.finish(ax, f"Where ink speaks for {name}", caption, bar)

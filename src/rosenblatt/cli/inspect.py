@@ -20,7 +20,7 @@ def inspect(
     reading: ReadOptions,
     data: Annotated[
         str | None,
-        typer.Argument(metavar="[DATA]", help="Explain one row of this.", show_default=False),
+        typer.Argument(metavar="DATA", help="Explain one row of this.", show_default=False),
     ] = None,
     row: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="The row of DATA, counted from 1.")

@@ -26,7 +26,7 @@ def plot(
         Path, typer.Option("--output", "-o", metavar="FILE", help="A .png, .svg, .pdf or .gif.")
     ],
     data: Annotated[
-        str | None, typer.Argument(metavar="[DATA]", help=DATA_HELP, show_default=False)
+        str | None, typer.Argument(metavar="DATA", help=DATA_HELP, show_default=False)
     ] = None,
     kind: Annotated[Kind | None, typer.Option("--kind", metavar="NAME", help=_KINDS)] = None,
     inputs: Annotated[

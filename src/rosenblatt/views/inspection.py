@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from rich.table import Table
 from rich.text import Text
 
 from rosenblatt.data.tables.columns import Feature
@@ -115,7 +116,7 @@ def _show_weights(
         listed.add_row(safe(name), *row, number(sizes[at]), _bar(sizes[at], sizes[shown[0]]))
     if len(headings) == 1 or headings is names:
         listed.add_row("(bias)", *cells[-1])
-    out.print("", listed, "", sep="\n")
+    _print_with_bars(listed)
     say(
         "A weight is per unit of its input. Influence is how far one standard deviation of the "
         "input moves the score.",
@@ -123,6 +124,15 @@ def _show_weights(
     )
     if len(ranked) > top:
         say(f"These are the strongest {top:,} of {len(ranked):,}; --top N shows more.", "dim")
+
+
+def _print_with_bars(listed: Table) -> None:
+    """A narrow terminal loses the bars, and then folds names rather than numbers."""
+    if out.measure(listed, options=out.options.update_width(10_000)).maximum > out.width:
+        listed.columns.pop()
+        for column in listed.columns[1:]:
+            column.no_wrap = max(map(len, map(str, [column.header, *column.cells]))) <= 12
+    out.print("", listed, "", sep="\n")
 
 
 def _numbers(weights: np.ndarray) -> list[list[str]]:
@@ -209,7 +219,7 @@ def show_explanation(model: Model, found: Explanation, top: int | None) -> None:
     for name, amount in totals.items():
         cells = name, *[""] * (2 + centred), f"{amount:+z.{_decimals(found)}f}"
         listed.add_row(*cells, style="bold" if name == "score" else None)
-    out.print("", listed, "", sep="\n")
+    _print_with_bars(listed)
     rule = "weight × (value − mean), where a mean is shown" if centred else "weight × value"
     say(f"A contribution is {rule}. Inputs that are 0 add nothing, and are left out.", "dim")
 

@@ -162,7 +162,7 @@ def test_columns_are_chosen_by_name_or_number(read):
     assert read(text).names == ["a", "b", "*"]
     assert read(text, ignore=["A,3"]).names == ["*"]
     assert read(text, target="1", features=["b"]).labels == ["1", "3"]
-    with pytest.raises(RosenblattError, match="no column 'clas'.*Did you mean 'Class'"):
+    with pytest.raises(RosenblattError, match=r"no column 'clas'.*Did you mean 'Class'"):
         read(text, target="clas")
     with pytest.raises(RosenblattError, match="lacks the column 'b'"):
         read(text).new("a,*\n1,2\n")
@@ -240,3 +240,10 @@ def test_summaries_stay_bounded(read, monkeypatch):
     pieces = read(frame, y=[0, 1] * 45)
     assert "over the limit" in whole.ignored["code"] and len(whole.names) == 20
     assert (pieces.names, pieces.ignored) == (whole.names, whole.ignored)
+
+
+def test_measurements_with_words_are_not_taken_for_identifiers(read):
+    with pytest.raises(RosenblattError, match="'a' holds numbers with a unit, 'kg'"):
+        read(column([f"{n}.5 kg" for n in SHUFFLED]))
+    with pytest.raises(RosenblattError, match="line 42: column 'a' has '<0'"):
+        read(column([n + 0.5 for n in SHUFFLED] + [f"<{n}" for n in range(12)]))

@@ -224,3 +224,11 @@ def test_any_text_is_read_or_refused(read, noise, at):
         with suppress(RosenblattError):
             found = read(text)
             assert 2 <= len(found.rows) <= len(text.splitlines())
+
+
+@pytest.mark.parametrize("lines", ["good film\n", "good, film\n", "good film\ngood film\n"])
+def test_a_model_of_text_reads_bare_lines(read, lines):
+    model = read("1\tvery good film\n0\tvery bad film\n", target="1")
+    on = {name for name, value in zip(model.names, model.new(lines)[0], strict=True) if value}
+    assert on == {"2: good", "2: film", "2: good film"}
+    assert len(model.new(lines)) == lines.count("\n")

@@ -76,7 +76,7 @@ def test_standard_input(monkeypatch, form):
 
 @pytest.mark.parametrize("form", ["parquet", "xlsx", "jsonl", "csv.gz"])
 def test_a_truncated_file_is_refused(read, form):
-    with pytest.raises(RosenblattError, match="cannot be read|line 4|truncated"):
+    with pytest.raises(RosenblattError, match=r"cannot be read|line 4|truncated"):
         read(FORMS[form][:-20])
 
 
@@ -143,7 +143,7 @@ def test_an_empty_last_cell_never_shifts_columns(read):
 
 
 def test_data_of_another_kind_is_refused(read):
-    with pytest.raises(RosenblattError, match="holds sparse rows.*trained on a table"):
+    with pytest.raises(RosenblattError, match=r"holds sparse rows.*trained on a table"):
         read(FRAME).new("1 1:2 2:3\n0 1:4\n")
 
 

@@ -63,7 +63,7 @@ def encoding_from_json(saved: dict[str, Any]) -> Encoding:
 def _in_memory(data: Any, y: Any, options: ReadOptions, kind: str | None) -> Source:
     if hasattr(data, "tocsr"):
         return SparseSource.from_matrix(data, y)
-    if hasattr(data, "columns") and kind in (None, "table"):
+    if hasattr(type(data), "columns") and kind in (None, "table"):
         return TableSource.from_frame(data, options, y)
     if kind == "glyphs" or _depth(data) >= 3:
         from rosenblatt.data.glyphs.source import GlyphSource

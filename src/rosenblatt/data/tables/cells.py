@@ -29,9 +29,11 @@ def as_text(cells: pl.Series) -> pl.Series:
     """Any column as text, null where it has no value."""
     if cells.dtype == pl.String:
         return cells
+    if cells.dtype == pl.Duration:
+        cells = cells.dt.total_microseconds() / 1e6
     if cells.dtype.is_float():
         cells = cells.fill_nan(None)
-    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
         return pl.Series(cells.name, [None if c is None else str(c) for c in cells], pl.String)
     return cells.cast(pl.String)
 

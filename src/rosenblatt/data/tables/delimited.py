@@ -159,6 +159,14 @@ def _dialect(head: str, options: ReadOptions, expected: Expected) -> Dialect:
     first = head.lstrip().partition("\n")[0]
     if declared := re.fullmatch(r'"?sep=([,;|\t])"?', first):
         return Dialect(declared[1])
-    if name_key(first.strip('"')) in map(name_key, expected.names):
+    known = set(map(name_key, expected.names))
+    if name_key(first.strip('"')) in known:
         return Dialect(NOTHING)
-    return choose_dialect(head)
+    dialect = choose_dialect(head)
+    if expected.prose and first:
+        # What splits a sentence is a space, or a comma with a space after it.
+        row, _, _ = next(dialect.first_rows(head), ([], 0, 0))
+        spaced = dialect.cell or re.match(r"[^,;\t|]*[,;] (?![0-9]+$)", first)
+        if spaced and known.isdisjoint(map(name_key, row)):
+            return Dialect(NOTHING)
+    return dialect

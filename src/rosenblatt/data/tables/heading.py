@@ -24,6 +24,8 @@ class Expected:
     """Empty if they had none."""
     numeric: dict[int, list[int]] = field(default_factory=dict)
     """For each width that a file without names may have, where its numbers and dates are."""
+    prose: bool = False
+    """Whether the only input is free text, so that a file may be just its lines."""
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,8 @@ def guess_kinds(sample: pl.DataFrame, missing: Sequence[str], notes: Notes) -> d
     if sample.is_empty():
         return kinds
     cells = stacked(sample)
-    frame = pl.DataFrame({"text": cells, "number": any_numbers(cells).is_not_null()})
+    values = any_numbers(cells)
+    frame = pl.DataFrame({"text": cells, "number": values.is_not_null(), "part": values % 1 > 0})
     frame = frame.with_columns(column=pl.int_range(pl.len()) // len(sample))
     frame = frame.filter(~is_missing(cells, missing))
     others = frame["text"].set(frame["number"], None)
@@ -47,6 +48,7 @@ def guess_kinds(sample: pl.DataFrame, missing: Sequence[str], notes: Notes) -> d
     profiles = frame.group_by("column", maintain_order=True).agg(
         cells=pl.len(),
         numbers=number.sum(),
+        fractions=pl.col("part").sum(),
         dates=date.sum(),
         truths=pl.col("truth").sum(),
         distinct=text.n_unique(),
@@ -58,7 +60,7 @@ def guess_kinds(sample: pl.DataFrame, missing: Sequence[str], notes: Notes) -> d
     for index, *profile, example in profiles.iter_rows():
         name, (count, numbers, *_) = names[index], profile
         kinds[name] = _kind(*profile)
-        if kinds[name] == "category" and numbers > count / 2:
+        if kinds[name] == "category" and numbers >= count / 2:
             notes.remark(
                 f"Column {name!r} mixes numbers with words such as {example!r}, so it is not read "
                 "as numbers. --numbers overrules that, and --missing reads a word as no value."
@@ -69,6 +71,7 @@ def guess_kinds(sample: pl.DataFrame, missing: Sequence[str], notes: Notes) -> d
 def _kind(
     cells: int,
     numbers: int,
+    fractions: int,
     dates: int,
     truths: int,
     distinct: int,
@@ -79,7 +82,7 @@ def _kind(
     words, distinct_values = cells - numbers - dates, distinct - distinct_words
     if numbers + truths == cells:
         return "number"
-    codes = distinct_words >= 10 and words > cells / 10
+    codes = distinct_words >= 10 and words > cells / 10 and fractions <= words / 2
     levels = distinct_values <= 10 and words >= max(3 * distinct_words, cells / 20)
     if not codes and not levels and (words < cells / 2 or distinct_values > 3 * distinct_words):
         return "date" if dates > numbers else "number"

@@ -50,7 +50,9 @@ class TableLayout:
             len(order): [i for i, n in enumerate(order) if self.kinds.get(n) in ("number", "date")]
             for order in (list(self.kinds), self.inputs, self.names)
         }
-        return Expected(self.names if self.named else [], numeric)
+        return Expected(
+            self.names if self.named else [], numeric, [*self.kinds.values()] == ["text"]
+        )
 
     @property
     def batch_rows(self) -> int:
@@ -83,7 +85,7 @@ def choose_layout(
     for name in names.all:
         names.find(name)  # refuses duplicates
     if table.sample.is_empty():
-        raise RosenblattError(f"{table.name} has no rows of data. Add some below its header.")
+        raise RosenblattError(f"{table.name} has no rows of data. Add some.")
     used = {index: cells[index] for index in columns_used(table, names)}
     sparse = {i for i in names.unnamed & used.keys() if names.named and _filled(cells[i]) < 0.1}
     target = _target(names, [i for i in used if i not in sparse], options, labels, notes)

@@ -60,7 +60,8 @@ class TableSource(Source):
 
     def batches(self, layout: Any, *, labelled: bool, keep: Sequence[str] = ()) -> Iterator[Batch]:
         for done in range(len(self._files)):
-            table = self._open(done, layout.expected)
+            expected = replace(layout.expected, prose=False) if labelled else layout.expected
+            table = self._open(done, expected)
             for batch in self._read(table, layout, labelled, keep):
                 self.fraction_read = (done + table.fraction_read) / len(self._files)
                 yield batch
@@ -91,6 +92,8 @@ class TableSource(Source):
         floats = _plain(table.sample, [columns[name] for name in plain]) - set(kept.values())
         for whole in table.rows(floats, totals=not labelled):
             fitting = int(len(whole) * _BATCH_BYTES // max(whole.cells.estimated_size(), 1))
+            if layout.of_kind("text"):  # as words and pairs, text takes many times the room
+                fitting //= 8
             size = max(1, min(layout.batch_rows, fitting))
             for start in range(0, len(whole), size):
                 rows = whole[start : start + size]
@@ -120,7 +123,7 @@ class TableSource(Source):
             orders = [[*layout.names, layout.target]]
         else:
             orders = [layout.names, *([] if with_target else [layout.inputs, list(layout.kinds)])]
-        found = []
+        found: list[dict[str, int]] = []
         for used in range(table.width), columns_used(table, names):
             order = next((order for order in orders if len(order) == len(used)), None)
             if order and (not found or order == layout.inputs):

@@ -14,7 +14,7 @@ from rosenblatt.data.tables.layout import TableLayout
 from rosenblatt.data.tables.words import terms
 
 MAX_CATEGORIES = 100_000
-MAX_COUNTED_TERMS = 1_000_000
+MAX_COUNTED_TERMS = 500_000
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,8 @@ def first_terms(counts: pl.DataFrame) -> pl.DataFrame:
         return counts
     pair = pl.col("value").str.contains(" ", literal=True)
     place = pl.when(pair).then(pair.cum_sum()).otherwise((~pair).cum_sum())
-    return counts.filter(place <= MAX_COUNTED_TERMS)
+    # Adding "" copies the text, which otherwise keeps the buffers of whole batches alive.
+    return counts.filter(place <= MAX_COUNTED_TERMS).with_columns(pl.col("value") + "")
 
 
 def _few(counts: pl.DataFrame) -> pl.DataFrame | None:

@@ -243,7 +243,7 @@ def test_summaries_stay_bounded(read, monkeypatch):
 
 
 def test_measurements_with_words_are_not_taken_for_identifiers(read):
-    with pytest.raises(RosenblattError, match="'a' holds numbers with a unit, 'kg'"):
+    with pytest.raises(RosenblattError, match=r"line 2: column 'a' has '0.5 kg'"):
         read(column([f"{n}.5 kg" for n in SHUFFLED]))
     with pytest.raises(RosenblattError, match="line 42: column 'a' has '<0'"):
         read(column([n + 0.5 for n in SHUFFLED] + [f"<{n}" for n in range(12)]))

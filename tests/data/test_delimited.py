@@ -71,6 +71,7 @@ FORMS = {
     "repeated header": CLEAN.replace("4.5,", HEADER + "\n4.5,"),
     "no header": BODY,
     "title and no header": "Sales report\n" + BODY,
+    "padded title and no header": "Sales report,,,\n,,,\n" + BODY,
 }
 
 

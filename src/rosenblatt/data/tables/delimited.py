@@ -29,6 +29,8 @@ class Delimited(Sheet):
         rows, lines = [row for row, _, _ in first], [line for _, line, _ in first]
         heading = find_heading(rows, lines, options.header, expected, f"{file.name}, line", notes)
         self._first_line = first[heading.rows - 1][2] if heading.rows else 1
+        if heading.rows and not heading.names:  # a title's blank rows are not data
+            self._first_line = lines[heading.rows]
         body, header = rows[heading.rows :], heading.names
         width = commonest([len(row) for row in body])
         # Past `_needed` cells, a row has only what trailing separators leave.

@@ -126,7 +126,6 @@ class _Fitter:
                 found = found.select(value="term", count=values["count"][found["row"]])
                 return self._text(name, found.group_by("value", maintain_order=True).sum())
             if distinct >= 20 and distinct > 0.7 * filled and not self.alone:
-                _refuse_units(name, values["value"])
                 return "an identifier: most of its values occur once"
         least = 2 if len(counts) > _FEW_CATEGORIES and not insisted else 1
         categories = [cell for cell, count in counts.items() if count >= least and cell not in gaps]
@@ -182,16 +181,6 @@ class _Fitter:
             pairs += [(a, b) for right in factors[index + 1 :] for a in left for b in right]
         centres = {position: centre for position, centre in centres.items() if centre}
         return replace(encoding, pairs=sorted(pairs), centres=centres)
-
-
-def _refuse_units(name: str, values: pl.Series) -> None:
-    """Measurements written with their unit differ in every row, but are no identifier."""
-    units = values.str.extract(r"^-?[0-9][0-9.,]* ?([\pL°][\pL/²³]*)$")
-    if units.count() > 0.9 * len(values) and units.drop_nulls().n_unique() <= 3:
-        raise RosenblattError(
-            f"Column {name!r} holds numbers with a unit, {units.drop_nulls()[0]!r}. "
-            "Move the unit to the header, or leave the column out with --ignore."
-        )
 
 
 def _warn_of_echoes(

@@ -43,6 +43,7 @@ def guess_kinds(sample: pl.DataFrame, missing: Sequence[str], notes: Notes) -> d
     frame = frame.with_columns(
         date=is_date(others),
         truth=others.str.to_lowercase().is_in(list(TRUTHS)),
+        unit=others.str.extract(r"^-?[0-9][0-9.,]* ?([\pL°][\pL/²³]*)$"),
         length=word_counts(others).fill_null(1),
     )
     profiles = frame.group_by("column", maintain_order=True).agg(
@@ -54,6 +55,7 @@ def guess_kinds(sample: pl.DataFrame, missing: Sequence[str], notes: Notes) -> d
         distinct=text.n_unique(),
         distinct_words=text.filter(word).n_unique(),
         length=pl.col("length").mean(),
+        one_unit=(pl.col("unit").n_unique() == 1) & pl.col("unit").first().is_not_null(),
         example=text.filter(word).first(),
     )
     names = sample.columns
@@ -77,10 +79,11 @@ def _kind(
     distinct: int,
     distinct_words: int,
     length: float,
+    one_unit: bool,
 ) -> str:
     """A few words among values are slips, to be refused at their line; many are the data."""
     words, distinct_values = cells - numbers - dates, distinct - distinct_words
-    if numbers + truths == cells:
+    if numbers + truths == cells or (one_unit and distinct >= 20):  # "71.5 kg" is no identifier
         return "number"
     codes = distinct_words >= 10 and words > cells / 10 and fractions <= words / 2
     levels = distinct_values <= 10 and words >= max(3 * distinct_words, cells / 20)

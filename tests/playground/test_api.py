@@ -140,6 +140,13 @@ def test_columns_and_the_label_that_fires_can_be_chosen(drop):
     assert drop(CLEAN + "9,9,eel\n8,8,eel\n", positive="dog")["classes"] == ["not dog", "dog"]
 
 
+def test_a_label_in_the_first_column_is_found(drop):
+    table = drop("cat,1.5,2\ndog,3,4.25\ncat,5,6\ndog,7,8\n")
+    assert table["points"] == drop(CLEAN)["points"]
+    assert table["names"] == ["column 2", "column 3"]
+    assert "--" not in "".join(table["notes"])
+
+
 def test_rows_that_are_left_out_are_counted(drop):
     table = drop(CLEAN + "9,,cat\n9,9,\n")
     assert len(table["points"]) == 4

@@ -9,7 +9,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
 import polars as pl
 
 from rosenblatt.errors import RosenblattError
@@ -73,6 +72,7 @@ def run(fields: Fields) -> dict[str, Any]:
         "stop": trace.stop_reason,
         "repeats": trace.repeats,
         "longer": longer if longer > trace.epochs else None,
+        "judgement": _judgement(trace.neuron, points),
     }
 
 
@@ -81,6 +81,10 @@ def judge(fields: Fields) -> dict[str, Any]:
     points = Points.of(fields)
     neuron = _neuron(fields, 1)
     neuron.reset(2 + points.product)
+    return _judgement(neuron, points)
+
+
+def _judgement(neuron: Perceptron, points: Points) -> dict[str, Any]:
     outputs = neuron.predict(points.rows)
     weights, level = _floats(neuron.weights), float(neuron.bias - neuron.threshold)
     if any(weights[2:]):
@@ -102,10 +106,8 @@ def prove(fields: Fields) -> dict[str, Any]:
     if proof.separable is None:
         return {"separable": None, "reason": proof.reason}
     if proof.separable:
-        return {
-            "separable": True,
-            "plane": np.append(proof.weights, proof.bias).astype(float).tolist(),
-        }
+        assert proof.weights is not None and proof.bias is not None
+        return {"separable": True, "plane": _floats([*proof.weights, proof.bias])}
     shares = zip(proof.fractions, proof.rows, strict=True)
     mix = [(share, points.rows[row]) for share, row in shares if points.targets[row]]
     meeting = [float(sum(share * row[axis] for share, row in mix)) for axis in (0, 1)]
@@ -127,7 +129,7 @@ def centre(fields: Fields) -> dict[str, Any]:
         values = [row[axis] for row in points.rows]
         spread = statistics.pstdev(map(float, values)) or 1
         unit = Fraction(10) ** round(math.log10(spread))
-        middle = round(10 * Fraction(statistics.mean(values)) / unit) * unit / 10
+        middle = round(10 * Fraction(sum(values)) / len(values) / unit) * unit / 10
         columns.append([float((value - middle) / unit) for value in values])
         names[axis] = linear([(1, names[axis]), (-middle, "")])
         if unit != 1:

@@ -1,5 +1,6 @@
 """Two columns of a dropped file, as points. The library's table reader does the reading."""
 
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Mapping
@@ -18,6 +19,8 @@ from rosenblatt.errors import RosenblattError
 from rosenblatt.playground.fields import MAX_COORDINATE, MAX_NAME, MAX_POINTS
 
 MAX_COLUMNS = 500
+_LABELS_TRIED = 3
+_ADVICE_ON_FLAGS = re.compile(r"(?<=\.) (See )?--[a-z]+\b.*")
 
 
 def read(body: bytes, asked: Mapping[str, str]) -> dict[str, Any]:
@@ -26,17 +29,29 @@ def read(body: bytes, asked: Mapping[str, str]) -> dict[str, Any]:
     `asked` may hold the columns `x`, `y` and `target`, the `positive` label, and a `name` that is
     used in messages only.
     """
-    found: dict[str, Any] = {"choices": {}, "chosen": {}, "points": [], "problem": None}
     with tempfile.TemporaryDirectory() as folder:
-        file = Input(Path(folder, "upload"))
-        Path(folder, "upload").write_bytes(body)
-        file.name = asked.get("name", "The file")[:MAX_NAME]
-        source = TableSource(file.name, [file], ReadOptions())
-        try:
-            _choose_and_read(source, asked, found)
-        except RosenblattError as error:
-            found["problem"] = str(error)
-    return {**found, "notes": [*source.notes.warnings, *source.notes.remarks]}
+        path = Path(folder, "upload")
+        path.write_bytes(body)
+        first = _attempt(path, asked)
+        if first["problem"] and "target" not in asked:  # the label need not be the last column
+            others = (_attempt(path, {**asked, "target": name}) for name in first["categories"])
+            return next((other for other in others if not other["problem"]), first)
+        return first
+
+
+def _attempt(path: Path, asked: Mapping[str, str]) -> dict[str, Any]:
+    found: dict[str, Any] = {"choices": {}, "chosen": {}, "categories": [], "points": []}
+    file, problem = Input(path), None
+    file.name = asked.get("name", "The file")[:MAX_NAME]
+    source = TableSource(file.name, [file], ReadOptions())
+    try:
+        _choose_and_read(source, asked, found)
+    except RosenblattError as error:
+        problem = str(error) + " Flags are for `rosenblatt train`." * (" --" in str(error))
+    notes = [
+        _ADVICE_ON_FLAGS.sub("", note) for note in source.notes.warnings + source.notes.remarks
+    ]
+    return {**found, "problem": problem, "notes": notes}
 
 
 def _choose_and_read(source: TableSource, asked: Mapping[str, str], found: dict[str, Any]) -> None:
@@ -49,6 +64,7 @@ def _choose_and_read(source: TableSource, asked: Mapping[str, str], found: dict[
     if len(layout.names) > MAX_COLUMNS:
         raise _too_large(source, "columns", MAX_COLUMNS)
     target = choose("target", layout.names, layout.target)
+    found["categories"] = layout.of_kind("category")[:_LABELS_TRIED]
     numbers = layout.of_kind("number")
     if len(numbers) < 2:
         raise RosenblattError(
@@ -76,7 +92,8 @@ def _choose_and_read(source: TableSource, asked: Mapping[str, str], found: dict[
     else:
         classes = Classes.learn(labels, where, positive, source.notes)
     points = [point for batch in batches for point in _points(batch, [x, y], classes, source)]
-    found.update(points=points, names=[x, y], classes=classes.names)
+    axes = [x, y] if layout.named else [f"column {x}", f"column {y}"]
+    found.update(points=points, names=axes, classes=classes.names)
 
 
 def _points(batch: Batch, columns: list[str], classes: Classes, source: TableSource) -> list[Any]:

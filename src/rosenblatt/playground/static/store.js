@@ -3,7 +3,7 @@
 import { decode, encode } from "./address.js";
 import { tell } from "./dom.js";
 
-const WRITE_EVERY = 200; // milliseconds: browsers refuse a flood of changes to the address
+const REST = 200; // milliseconds: changing the address is slow, so a gesture does it when it rests
 
 export const catalogue = await (await fetch("api/catalogue")).json();
 export const state = {};
@@ -23,7 +23,7 @@ export function subscribe(listener) {
 export function update(changes, how = {}) {
   if (how.fresh) write("replaceState");
   const changed = assign(changes);
-  if (how.gesture) timer ??= setTimeout(write, WRITE_EVERY, "replaceState");
+  if (how.gesture) writeAfter(REST);
   else write(how.fresh ? "pushState" : "replaceState");
   for (const listener of listeners) listener(changed, how);
 }
@@ -42,14 +42,18 @@ function assign(changes) {
   return (...names) => names.some((name) => different.includes(name));
 }
 
+function writeAfter(delay) {
+  clearTimeout(timer);
+  timer = setTimeout(write, delay, "replaceState");
+}
+
 function write(method) {
   clearTimeout(timer);
-  timer = null;
   const fragment = encode(state, catalogue);
   if (fragment === location.hash.slice(1)) return;
   try {
     history[method](null, "", fragment ? `#${fragment}` : location.pathname);
   } catch {
-    timer = setTimeout(write, 10 * WRITE_EVERY, "replaceState"); // Safari throws in a flood
+    writeAfter(10 * REST); // Safari refuses a flood of changes
   }
 }

@@ -26,8 +26,7 @@ export function prepare(canvas, width, height, density = devicePixelRatio) {
   const pen = canvas.getContext("2d");
   pen.reset();
   pen.scale(density, density);
-  pen.lineCap = pen.lineJoin = "round";
-  return pen;
+  return Object.assign(pen, { density, lineCap: "round", lineJoin: "round" });
 }
 
 export function polygon(path, corners) {
@@ -45,6 +44,28 @@ export function shape(pen, [x, y], target, radius) {
     [x + across, y + down],
     [x - across, y + down],
   ]);
+}
+
+const stamps = new Map();
+
+/** Draw a point. Copying a small picture is far quicker than filling and outlining a shape. */
+export function stamp(pen, [x, y], target, hollow, radius, palette) {
+  const [colour, half] = [palette.classes[target], Math.ceil(1.6 * radius)];
+  const key = `${colour} ${hollow} ${radius.toFixed(1)} ${pen.density}`;
+  if (!stamps.has(key)) {
+    const own = prepare(html("canvas"), 2 * half, 2 * half, pen.density);
+    shape(own, [half, half], target, hollow ? 0.85 * radius : radius);
+    own.fillStyle = hollow ? palette.card : colour;
+    own.strokeStyle = hollow ? colour : palette.card;
+    own.lineWidth = hollow ? Math.max(radius / 3.2, 1.4) : radius / 6;
+    own.fill();
+    own.stroke();
+    stamps.set(key, own.canvas);
+  }
+  const picture = stamps.get(key);
+  const side = picture.width / pen.density;
+  const corner = (middle) => Math.round((middle - side / 2) * pen.density) / pen.density;
+  pen.drawImage(picture, corner(x), corner(y), side, side);
 }
 
 export function stroke(pen, segments, colour, width, dashes = []) {

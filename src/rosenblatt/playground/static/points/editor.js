@@ -113,8 +113,10 @@ function onKey({ key, shiftKey }) {
     if (under >= 0) removePoint(under);
   } else if (key === "Enter" && under < 0) {
     addPoint(editor.cursor, Number(tool()));
+  } else if (key === "Enter" && held < 0) {
+    hold(under);
   } else if (key === "Enter") {
-    hold(held < 0 ? under : -1);
+    release();
   } else {
     return false;
   }

@@ -1,13 +1,13 @@
 // Draws the plot: shaded sides, grid, proof, line, weight vector and points.
 
 import { minus } from "../format.js";
-import { polygon, shape, stroke } from "./canvas.js";
+import { polygon, shape, stamp, stroke } from "./canvas.js";
 import { distance, sides } from "./geometry.js";
 
 /** The drawing area within a canvas, leaving room for the axes. */
 export function plotBox(width, height, { scale }, named) {
   const [left, bottom] = named ? [62, 42] : [40, 26];
-  return [left * scale, 2, width - 2, height - bottom * scale];
+  return [left * scale, 2, width - 2, height - bottom * scale].map(Math.round);
 }
 
 export function drawPlot(pen, viewport, scene, palette) {
@@ -20,7 +20,7 @@ export function drawPlot(pen, viewport, scene, palette) {
   drawLabels(brush, scene.names ?? ["x₁", "x₂"], scene.names !== null);
   pen.save();
   pen.beginPath();
-  pen.roundRect(left, top, right - left, bottom - top, 8);
+  pen.rect(left, top, right - left, bottom - top);
   pen.clip();
   const { polygons, segments } = sides(viewport, scene.drawn, scene.threshold);
   if (scene.drawn.some(Boolean) || scene.threshold) drawSides(brush, polygons);
@@ -40,9 +40,8 @@ export function drawPlot(pen, viewport, scene, palette) {
   if (scene.drawn.length === 3 && segments.length) drawVector(brush, segments[0], scene);
   drawPoints(brush, scene);
   pen.restore();
-  pen.beginPath();
-  pen.roundRect(left, top, right - left, bottom - top, 8);
-  Object.assign(pen, { strokeStyle: palette.rule, lineWidth: 1 }).stroke();
+  Object.assign(pen, { strokeStyle: palette.rule, lineWidth: 1 });
+  pen.strokeRect(left - 0.5, top - 0.5, right - left + 1, bottom - top + 1);
 }
 
 function drawSides({ pen, palette }, polygons) {
@@ -56,26 +55,13 @@ function drawSides({ pen, palette }, polygons) {
 
 function drawGrid({ pen, viewport, palette }) {
   const [left, top, right, bottom] = viewport.box;
+  pen.fillStyle = palette.ink;
   for (const axis of [0, 1]) {
     for (const tick of viewport.ticks(axis)) {
-      const at = Math.round(viewport.toScreen([tick, tick])[axis]) + 0.5;
+      const at = Math.floor(viewport.toScreen([tick, tick])[axis]);
       pen.globalAlpha = tick ? 0.07 : 0.25;
-      stroke(
-        pen,
-        [
-          axis
-            ? [
-                [left, at],
-                [right, at],
-              ]
-            : [
-                [at, top],
-                [at, bottom],
-              ],
-        ],
-        palette.ink,
-        1,
-      );
+      if (axis) pen.fillRect(left, at, right - left, 1);
+      else pen.fillRect(at, top, 1, bottom - top);
     }
   }
   pen.globalAlpha = 1;
@@ -159,14 +145,7 @@ function drawPoints(brush, { points, wrong, proof, visit, held, cursor }) {
   const spots = points.map((point) => viewport.toScreen(point));
   const witnesses = proof?.separable === false ? proof.rows : [];
   const drawPoint = (row, size = radius) => {
-    const colour = palette.classes[points[row][2]];
-    const hollow = wrong.has(row);
-    shape(pen, spots[row], points[row][2], hollow ? 0.85 * size : size);
-    pen.fillStyle = hollow ? palette.card : colour;
-    pen.strokeStyle = hollow ? colour : palette.card;
-    pen.lineWidth = hollow ? Math.max(size / 3.2, 1.4) : size / 6;
-    pen.fill();
-    pen.stroke();
+    stamp(pen, spots[row], points[row][2], wrong.has(row), size, palette);
   };
   pen.globalAlpha = witnesses.length ? 0.6 : 1;
   spots.forEach((_, row) => drawPoint(row));

@@ -41,6 +41,14 @@ export function weights() {
 }
 
 function judge() {
+  const { run } = session;
+  if (step() === run?.length && run.inputs.length === points().length) {
+    // A run brings the judgement of its last weights, so the two change together during a drag.
+    judgements.cancel();
+    judged = {};
+    session.judgement = run.judgement;
+    return;
+  }
   const asked = { ...setup(), init: weights() };
   const about = [asked.init, asked.threshold, asked.fires].join();
   if (judged.about === about && judged.points === asked.points) return;

@@ -19,11 +19,13 @@ import { showStatus } from "./status.js";
 import { showWeights } from "./weights.js";
 
 const GLIDE = 260; // milliseconds that the line takes to reach its new place
+const LEGIBLE = 100; // milliseconds: numbers that change faster cannot be read, and cost frames
 
 const sizes = { plot: [0, 0], mistakes: [0, 0] };
 let layout = null;
 let glide = null;
 let frame = null;
+let written = 0;
 
 function gather() {
   const { run, proof, judgement } = session;
@@ -89,17 +91,11 @@ function draw(now) {
   const cursor = editor.cursor && viewport.toScreen(editor.cursor);
   const drawn = glideTo(scene.weights, now);
   drawPlot(prepare($("plot"), ...sizes.plot), viewport, { ...scene, drawn, cursor }, palette);
+  showPlayer(scene);
+  if (scene.playing && now - written < LEGIBLE) return redraw();
+  written = now;
   showMistakes(scene, palette, sizes.mistakes);
-  for (const show of [
-    showPlayer,
-    showTools,
-    showStatus,
-    showDiagram,
-    showWeights,
-    showArithmetic,
-  ]) {
-    show(scene);
-  }
+  for (const show of [showTools, showStatus, showDiagram, showWeights, showArithmetic]) show(scene);
 }
 
 function redraw() {
@@ -133,7 +129,7 @@ $("save-picture").addEventListener("click", savePicture);
 
 for (const id of Object.keys(sizes)) {
   new ResizeObserver(([{ contentRect }]) => {
-    sizes[id] = [contentRect.width, contentRect.height];
+    sizes[id] = [contentRect.width, contentRect.height].map(Math.round);
     if (id === "plot") refit();
     else redraw();
   }).observe($(id));

@@ -1,10 +1,10 @@
 """Data larger than memory, checkpoints, and going on from a saved model."""
 
 import errno
-import pickle
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 
 import numpy as np
@@ -24,6 +24,7 @@ from rosenblatt.workflow import checkpoint
 def little_memory(monkeypatch):
     monkeypatch.setattr(packing, "BLOCK_BYTES", 100_000)
     monkeypatch.setattr(spool, "MEMORY_BYTES", 50_000)
+    monkeypatch.setattr(spool, "_BYTES_WORTH_MAPPING", 20_000)
 
 
 def table(X, y):
@@ -44,6 +45,29 @@ def test_packing_keeps_every_row_with_its_label(monkeypatch, storage, shuffle, b
     assert (whole.matrix @ [1] == whole.labels + 0.5).all()
     assert (sorted(whole.labels) if shuffle else list(whole.labels)) == list(range(6000))
     assert max(map(packing.size, packed)) < 2 * block_bytes
+
+
+@pytest.mark.parametrize("sorted_by", ["nothing", "label", "column"])
+def test_every_block_is_a_fair_sample(little_memory, sorted_by):
+    rng = np.random.default_rng(0)
+    X, y = rng.standard_normal((40_000, 3)), rng.integers(0, 3, 40_000)
+    order = np.argsort({"nothing": 0 * y, "label": y, "column": X[:, 1]}[sorted_by], stable=True)
+    data = packing.pack((Block(X[rows], y[rows]) for rows in np.split(order, 20)), Settings())
+    assert len(data.store) > 5
+    for block in data.store:
+        assert abs(block.matrix.mean(axis=0)).max() < 0.2 and abs(block.labels.mean() - 1) < 0.2
+    np.testing.assert_allclose(data.moments().deviation, X.std(axis=0))
+
+
+def test_changing_what_a_spool_gave_does_not_change_the_spool(little_memory):
+    arrays = [np.arange(count, dtype=float) for count in (7001, 3, 9000, 0, 100)]
+    stored = spool.Spool()
+    for array in arrays:
+        stored.append({"array": array}, array.nbytes)
+    for _ in range(2):
+        for item, array in zip(stored, arrays, strict=True):
+            assert item["array"].flags.aligned and (item["array"] == array).all()
+            item["array"][:] = -1
 
 
 def test_a_file_for_each_class_streams_as_well_as_shuffled_rows_in_memory(request, tmp_path):
@@ -69,7 +93,7 @@ def test_a_full_scratch_disk_is_explained(little_memory, monkeypatch):
     def full(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(pickle, "dump", full)
+    monkeypatch.setattr(tempfile, "TemporaryFile", full)
     with pytest.raises(RosenblattError, match=r"No space left.*TMPDIR"):
         train(table(*noisy_rule(5_000, 10)))
 

@@ -1,5 +1,7 @@
 """The `rosenblatt` command. Commands import the library when they run, to keep `--help` quick."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -51,6 +53,9 @@ def main() -> None:
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Imports make many objects and little garbage. Looking through them costs a third of a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         try:
             app(prog_name="rosenblatt")

@@ -13,6 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from rosenblatt.engine.rows import Result, ahead
 from rosenblatt.errors import RosenblattError
 from rosenblatt.notes import Notes
 
@@ -64,6 +65,13 @@ class Input:
 
     def blocks(self, notes: Notes, *, sampling: bool = False) -> Iterator[bytes]:
         """Whole lines in UTF-8, each ending in a line feed."""
+        return self.ahead(self._lines(notes, sampling), sampling)
+
+    def ahead(self, items: Iterator[Result], sampling: bool) -> Iterator[Result]:
+        """Let another thread work ahead on a long file. On a pipe, it would hold up Ctrl-C."""
+        return ahead(items) if self.size > BLOCK_BYTES and not sampling else items
+
+    def _lines(self, notes: Notes, sampling: bool) -> Iterator[bytes]:
         rest = b""
         for block in self._utf8(notes, sampling):
             if rest.endswith(b"\r") or b"\r" in block:

@@ -12,12 +12,14 @@ from rosenblatt.data.options import FeatureOptions
 from rosenblatt.data.protocol import Batch, Encoding
 from rosenblatt.data.spool import Spool
 from rosenblatt.engine.blocks import Block, Blocks, Rows
+from rosenblatt.engine.moments import Moments, measure
 from rosenblatt.engine.rows import usable
 from rosenblatt.engine.settings import Settings
 from rosenblatt.notes import Notes
 
 BLOCK_BYTES = 48 * 2**20
 _PILES = 128
+_LITTLE_IN_DEVIATIONS = 0.05
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,47 @@ def made_up(
 
 
 def pack(blocks: Iterable[Block], settings: Settings) -> Blocks:
-    """Store rows for training. When they fill more than one block, they are dealt out at random,
-    so that a file sorted by class is learnt as well as a shuffled one."""
-    store, rows = Spool[Block](), 0
+    """Store rows for training. Unless each block is like the others, rows are dealt out at random,
+    so that a file sorted by its class, or by any column, is learnt as well as a shuffled one."""
+    blocks = iter(blocks)
+    first, more = _take(blocks, BLOCK_BYTES)
+    # Joining is copying, so it is done only to make one block, or to avoid very small ones.
+    least = BLOCK_BYTES // 12 if more else BLOCK_BYTES
+    data, alike = _stored(_joined(chain(first, blocks), least))
+    first.clear()
+    if alike or not settings.shuffle:
+        return data
     rng = np.random.default_rng(settings.random_state)
-    for block in _dealt(iter(blocks), rng) if settings.shuffle else _in_order(iter(blocks)):
+    return _stored(_dealt(iter(data.each(lambda block: block)), rng))[0]
+
+
+def _stored(blocks: Iterator[Block]) -> tuple[Blocks, bool]:
+    store, counts, moments, alike = Spool[Block](), np.zeros(0), None, True
+    for block in blocks:
         store.append(block, size(block))
-        rows += len(block.labels)
-    return Blocks(rows, block.matrix.shape[1], not isinstance(block.matrix, np.ndarray), store)
+        its_moments = measure(block.matrix, None, None)
+        its_counts = np.bincount(block.labels, minlength=len(counts))
+        counts = np.pad(counts, (0, len(its_counts) - len(counts)))
+        if moments is not None:
+            alike &= _alike(moments, its_moments) and _alike(_shares(counts), _shares(its_counts))
+        moments = its_moments if moments is None else moments.merge(its_moments)
+        counts += its_counts
+    assert moments is not None
+    sparse = not isinstance(block.matrix, np.ndarray)
+    return Blocks(moments.rows, block.matrix.shape[1], sparse, store, moments), alike
+
+
+def _shares(counts: np.ndarray) -> Moments:
+    """The moments of a column for each class that is 1 on its rows."""
+    shares = counts / counts.sum()
+    return Moments(int(counts.sum()), counts, shares, np.sqrt(shares * (1 - shares)))
+
+
+def _alike(these: Moments, those: Moments) -> bool:
+    """Whether every mean differs by little, or by no more than chance would make it."""
+    chance = 6 * (1 / these.rows + 1 / those.rows) ** 0.5
+    allowed = max(_LITTLE_IN_DEVIATIONS, chance) * np.maximum(these.deviation, those.deviation)
+    return bool((np.abs(these.mean - those.mean) <= allowed).all())
 
 
 def size(block: Block) -> int:
@@ -89,15 +124,15 @@ def _take(blocks: Iterator[Block], nbytes: int) -> tuple[list[Block], bool]:
     return taken, False
 
 
-def _in_order(blocks: Iterator[Block]) -> Iterator[Block]:
-    while taken := _take(blocks, BLOCK_BYTES)[0]:
+def _joined(blocks: Iterator[Block], nbytes: int) -> Iterator[Block]:
+    while taken := _take(blocks, nbytes)[0]:
         yield join(taken)
 
 
 def _dealt(blocks: Iterator[Block], rng: np.random.Generator) -> Iterator[Block]:
     first, more = _take(blocks, BLOCK_BYTES)
     if not more or sum(len(block.labels) for block in first) == 1:
-        yield from _in_order(chain(first, blocks))
+        yield from _joined(chain(first, blocks), BLOCK_BYTES)
         return
     pieces, piles = Spool[Block](), [list[int]() for _ in range(_PILES)]
     rows, total = np.zeros(_PILES, int), 0

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from typing import Any, Protocol, TypeVar
@@ -12,7 +11,7 @@ import numpy as np
 from rosenblatt.engine.kernels import Rule, run_passes
 from rosenblatt.engine.moments import Moments, measure
 from rosenblatt.engine.order import run_length, shuffle
-from rosenblatt.engine.rows import PRODUCTS_PER_CALL, as_rows, not_finite, read_only
+from rosenblatt.engine.rows import PRODUCTS_PER_CALL, ahead, as_rows, not_finite, read_only
 from rosenblatt.engine.scoring import guesses
 from rosenblatt.engine.state import Plane, State
 
@@ -101,6 +100,7 @@ class Blocks(Rows):
     """Rows on this machine: one matrix, or many that are loaded in turn."""
 
     store: Store
+    measured: Moments | None = None
 
     @classmethod
     def of(cls, block: Block, threads: int | None = None) -> "Blocks":
@@ -109,6 +109,9 @@ class Blocks(Rows):
 
     def each(self, work: Callable[[Block], Result]) -> Iterable[Result]:
         return map(work, self._load())
+
+    def moments(self) -> Moments:
+        return self.measured or super().moments()
 
     def learn(
         self, state: State, rule: Rule, passes: Passes, look: Callable[[], None] | None = None
@@ -126,18 +129,8 @@ class Blocks(Rows):
         return reduce(np.add, each)
 
     def _load(self, turns: list[int] | None = None) -> Iterator[Block]:
-        """Each block, the next being read from disk while this one is in use."""
-        if len(self.store) == 1:
-            yield self.store[0]
-            return
-        first, *rest = turns or range(len(self.store))
-        with ThreadPoolExecutor(1) as reader:
-            block = self.store[first]
-            for turn in rest:
-                coming = reader.submit(self.store.__getitem__, turn)
-                yield block
-                block = coming.result()
-            yield block
+        blocks = map(self.store.__getitem__, turns or range(len(self.store)))
+        return ahead(blocks) if len(self.store) > 1 else blocks
 
 
 def _learn_block(

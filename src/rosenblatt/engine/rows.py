@@ -1,7 +1,7 @@
 """Matrices as kernels take them, and the threads that share read-only work on them."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
@@ -76,6 +76,16 @@ def in_threads(
         return [work(piece) for piece in pieces]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, pieces))
+
+
+def ahead(items: Iterator[Result]) -> Iterator[Result]:
+    """The same items, none of them None. Each is fetched while the one before is in use."""
+    with ThreadPoolExecutor(1) as reader:
+        item = next(items, None)
+        while item is not None:
+            coming = reader.submit(lambda: next(items, None))
+            yield item
+            item = coming.result()
 
 
 def overflow() -> RosenblattError:

@@ -44,6 +44,9 @@ class Delimited(Sheet):
         super().__init__(file.name, header, width, notes)
 
     def read_all(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
+        return self._file.ahead(self._parsed(floats, sampling), sampling)
+
+    def _parsed(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
         line, carried = 1, b""
         blocks = self._file.blocks(Notes() if sampling else self.notes, sampling=sampling)
         for block in blocks:

@@ -106,9 +106,10 @@ class TableEncoding(Encoding):
             chosen = [(c, at) for c, at in placed if isinstance(c, NumberColumn) and c.kind == kind]
             blocks.append(batch.inputs.floats([c.name for c, _ in chosen], kind, batch.place))
             numeric += chosen
-        values = np.hstack(blocks) if blocks[1].size else blocks[0].copy()
-        gaps = np.isnan(values)
-        has_gaps = gaps.any(axis=0) if gaps.any() else np.zeros(len(numeric), bool)
+        values = np.hstack(blocks) if blocks[1].size else blocks[0]
+        gaps, has_gaps = np.isnan(values), np.zeros(len(numeric), bool)
+        if gaps.any():
+            values, has_gaps = values.copy(), gaps.any(axis=0)
         ones: list[Ones] = []
         for index, (column, start) in enumerate(numeric):
             if isinstance(column, DateColumn):

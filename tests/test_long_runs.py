@@ -15,7 +15,7 @@ from scipy import sparse
 
 from rosenblatt import RosenblattError, load, train
 from rosenblatt.data import packing, spool
-from rosenblatt.engine.blocks import Block
+from rosenblatt.engine.passes import Block
 from rosenblatt.engine.settings import Settings
 from rosenblatt.workflow import checkpoint
 

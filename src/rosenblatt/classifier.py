@@ -16,7 +16,8 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rosenblatt.engine import scoring
-from rosenblatt.engine.blocks import Block, Blocks
+from rosenblatt.engine.blocks import Blocks
+from rosenblatt.engine.passes import Block
 from rosenblatt.engine.rows import check_indices, usable
 from rosenblatt.engine.rule import check_class_weight, needs_moments
 from rosenblatt.engine.settings import Settings
@@ -60,7 +61,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
     warm_start : bool
         Make `fit` start from the present `coef_` and `intercept_`.
     n_jobs : int or None
-        Threads for statistics and scoring; None uses up to four. It never changes the result.
+        Threads for the work beside learning; None uses up to four. It never changes the result.
     verbose : int
         Print progress on standard error.
 

@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn import linear_model
 
 from rosenblatt import PerceptronClassifier
+from rosenblatt.engine import passes
 
 PLAIN = {"standardize": False, "shuffle": False, "n_iter_no_change": None}
 
@@ -60,7 +61,12 @@ def test_equals_a_naive_learner(storage, problem, margin, averaged, weighted):
 
 @pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("classes", [2, 7])
-def test_defaults_equal_a_naive_learner_on_a_scaled_copy(storage, classes):
+@pytest.mark.parametrize("in_stretches", [False, True])
+def test_defaults_equal_a_naive_learner_on_a_scaled_copy(
+    monkeypatch, storage, classes, in_stretches
+):
+    if in_stretches:  # as on large data, with the average kept by another thread
+        monkeypatch.setattr(passes, "_PRODUCTS_WORTH_STRETCHES", 0)
     X, y = noisy_rule(200, 9, classes, noise=0.3)
     X = X * np.logspace(-3, 5, 9) + np.arange(9) * 10
     X[:, :3] *= np.random.default_rng(1).random((200, 3)) < 0.2
@@ -115,7 +121,7 @@ def test_storage_does_not_change_the_model(problem, variant):
 
 
 def test_storage_and_threads_do_not_change_a_large_model():
-    X, y = noisy_rule(60_001, 30, classes=3)
+    X, y = noisy_rule(60_001, 111, classes=3)
     X = np.float32(X * (X > 0.3))
     one = PerceptronClassifier(max_iter=3, n_jobs=1).fit(X, y)
     many = PerceptronClassifier(max_iter=3, n_jobs=3).fit(X, y)

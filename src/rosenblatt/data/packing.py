@@ -11,8 +11,9 @@ from rosenblatt.data.labels import Classes
 from rosenblatt.data.options import FeatureOptions
 from rosenblatt.data.protocol import Batch, Encoding
 from rosenblatt.data.spool import Spool
-from rosenblatt.engine.blocks import Block, Blocks, Rows
+from rosenblatt.engine.blocks import Blocks, Rows
 from rosenblatt.engine.moments import Moments, measure
+from rosenblatt.engine.passes import Block
 from rosenblatt.engine.rows import usable
 from rosenblatt.engine.settings import Settings
 from rosenblatt.notes import Notes

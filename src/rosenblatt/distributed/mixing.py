@@ -11,8 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine.blocks import Block, Blocks, Passes, Result, Rows
+from rosenblatt.engine.blocks import Blocks, Rows
 from rosenblatt.engine.kernels import Rule
+from rosenblatt.engine.passes import Block, Passes
+from rosenblatt.engine.rows import Result
 from rosenblatt.engine.state import State
 
 _Outcome = tuple[dict[str, np.ndarray], np.ndarray]

@@ -17,7 +17,7 @@ from rosenblatt.data.options import FeatureOptions, ReadOptions
 from rosenblatt.data.protocol import Batch, Encoding, Layout, Source
 from rosenblatt.data.sources import open_source
 from rosenblatt.distributed.mixing import Partitions
-from rosenblatt.engine.blocks import Block
+from rosenblatt.engine.passes import Block
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import RosenblattError
 from rosenblatt.notes import Notes

@@ -1,54 +1,25 @@
-"""Training rows, and passes of the kernel over them."""
+"""Training rows, in blocks."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
-from typing import Any, Protocol, TypeVar
+from functools import reduce
+from typing import Protocol
 
 import numpy as np
 
-from rosenblatt.engine.kernels import Rule, run_passes
+from rosenblatt.engine.kernels import Rule
 from rosenblatt.engine.moments import Moments, measure
-from rosenblatt.engine.order import run_length, shuffle
-from rosenblatt.engine.rows import PRODUCTS_PER_CALL, ahead, as_rows, not_finite, read_only
+from rosenblatt.engine.passes import Block, Passes, learn_block
+from rosenblatt.engine.rows import Result, ahead
 from rosenblatt.engine.scoring import guesses
 from rosenblatt.engine.state import Plane, State
-
-Result = TypeVar("Result")
-
-_PRODUCTS_PER_VISIT = 30
-_LOOKS_PER_EPOCH = 16
-_ROWS_WORTH_LOOKS = 20_000
-
-
-@dataclass(frozen=True)
-class Block:
-    matrix: Any
-    """A float array or a CSR matrix."""
-    labels: np.ndarray
-    """Positions in the list of classes."""
-    importance: np.ndarray | None = None
-
-    @cached_property
-    def run(self) -> int:
-        return run_length(self.labels)
 
 
 class Store(Protocol):
     def __len__(self) -> int: ...
 
     def __getitem__(self, index: int, /) -> Block: ...
-
-
-@dataclass(frozen=True)
-class Passes:
-    """The epochs asked for: at least one and at most `most`, after `done` earlier ones."""
-
-    done: int
-    most: int
-    seed: int | None
-    """None keeps the rows in order."""
 
 
 @dataclass
@@ -118,12 +89,13 @@ class Blocks(Rows):
     ) -> np.ndarray:
         count = len(self.store)
         if count == 1:
-            return _learn_block(self.store[0], state, rule, passes, look)
+            return learn_block(self.store[0], state, rule, passes, self.threads, look)
         turns = np.arange(count)
         if passes.seed is not None:
             np.random.default_rng([passes.seed, passes.done]).shuffle(turns)
+        first, seed = passes.done * count, passes.seed
         each = (
-            _learn_block(block, state, rule, Passes(passes.done * count + turn, 1, passes.seed))
+            learn_block(block, state, rule, Passes(first + turn, 1, seed), self.threads)
             for turn, block in enumerate(self._load(turns.tolist()))
         )
         return reduce(np.add, each)
@@ -131,43 +103,3 @@ class Blocks(Rows):
     def _load(self, turns: list[int] | None = None) -> Iterator[Block]:
         blocks = map(self.store.__getitem__, turns or range(len(self.store)))
         return ahead(blocks) if len(self.store) > 1 else blocks
-
-
-def _learn_block(
-    block: Block, state: State, rule: Rule, passes: Passes, look: Callable[[], None] | None = None
-) -> np.ndarray:
-    count = len(block.labels)
-    order = np.arange(count, dtype=np.uint32)
-    rows, labels, net = (
-        as_rows(block.matrix),
-        read_only(block.labels, np.int32),
-        state.net(),
-    )
-    importance = read_only(
-        np.empty(0) if block.importance is None else block.importance, np.float64
-    )
-
-    def run(order: np.ndarray, epochs: int, seed: int | None) -> np.ndarray:
-        tallies = np.empty((epochs, 2), np.int64)
-        seeding = (block.run, -1 if seed is None else int(seed), passes.done)
-        done = run_passes(rows, labels, importance, order, seeding, net, rule, state.seen, tallies)
-        if tallies[done - 1, 1] < 0:
-            raise not_finite(block.matrix)
-        state.seen += done * len(order)
-        return tallies[:done]
-
-    products = block.matrix.size * len(state.bias) + _PRODUCTS_PER_VISIT * count
-    if count > _ROWS_WORTH_LOOKS:
-        look = None
-    if products <= PRODUCTS_PER_CALL and look is None:
-        return run(order, min(passes.most, PRODUCTS_PER_CALL // products), passes.seed)
-
-    if passes.seed is not None:
-        shuffle(order, block.run, int(passes.seed), passes.done)
-    tallies = np.zeros((1, 2), np.int64)
-    for stretch in np.array_split(order, min(count, _LOOKS_PER_EPOCH)):
-        for piece in np.array_split(stretch, 1 + products // _LOOKS_PER_EPOCH // PRODUCTS_PER_CALL):
-            tallies += run(piece, 1, None)
-        if look is not None:
-            look()
-    return tallies

@@ -1,7 +1,4 @@
-"""What kernels do with a row of a C-ordered array.
-
-The table has a row of weights for each neuron, then a row of lagging sums for each.
-"""
+"""What kernels do with a row of a C-ordered array. Each neuron's weights lie together."""
 
 from typing import Any
 
@@ -11,7 +8,7 @@ from rosenblatt.engine.jit import inline
 from rosenblatt.engine.order import row_at
 from rosenblatt.engine.simd import LANES, add, item, load, prefetch, repeat, store, total
 
-_BYTES_AHEAD = 3200
+_BYTES_AHEAD = 1600
 
 
 def weigh(rows: Any, order: np.ndarray, position: int, weights: np.ndarray, sums: Any) -> None:
@@ -37,34 +34,40 @@ def weigh(rows: Any, order: np.ndarray, position: int, weights: np.ndarray, sums
 
 
 def add_row(
-    rows: Any, order: Any, position: int, net: Any, rule: Any, neuron: int, step: float, age: float
-) -> None:
-    """Add `step` times the scaled row to a neuron's weights, and `age` times that to `lagging`."""
+    rows: Any, order: Any, position: int, table: Any, rule: Any, neuron: int, step: float, sums: Any
+) -> float:
+    """Add `step` times the scaled row to a neuron. Returns its new product with the centre.
+
+    A product that is waiting in `sums[1]` is brought up to date.
+    """
     width = rows.shape[1]
     start, first, whole = row_at(order, position) * width, neuron * width, width - width % LANES
-    lags, shifts = first + len(net.bias) * width, repeat(0.0)
+    shifts = repeat(0.0)
     for column in range(0, whole, LANES):
-        change = load(rows, start + column) * repeat(step)
-        weights = load(net.table, first + column)
+        values, weights = load(rows, start + column), load(table, first + column)
         if rule.scaled:
             scale, centre = load(rule.scale, column), load(rule.centre, column)
-            change = (load(rows, start + column) - centre) * scale * (scale * repeat(step))
-            shifts += (weights + change) * centre
-        if age:
-            lagging = load(net.table, lags + column) + change * repeat(age)
-            store(net.table, lags + column, lagging)
-        store(net.table, first + column, weights + change)
+            weights += (values - centre) * scale * (scale * repeat(step))
+            shifts += weights * centre
+        else:
+            weights += values * repeat(step)
+        store(table, first + column, weights)
     shift = total(shifts)
     for column in range(whole, width):
         scale, centre = item(rule.scale, column), item(rule.centre, column)
-        change = (item(rows, start + column) - centre) * scale * (scale * step)
-        add(net.table, first + column, change)
-        add(net.table, lags + column, change * age)
-        shift += item(net.table, first + column) * centre
-    net.shift[neuron] = shift
-    if len(net.bias) > 1 and position % 2 == 0:
+        add(table, first + column, (item(rows, start + column) - centre) * scale * (scale * step))
+        shift += item(table, first + column) * centre
+    if sums.shape[1] > 1 and position % 2 == 0:
         second = row_at(order, position + 1) * width
-        net.sums[1, neuron] = _dot(rows, second, second, net.table, first)
+        sums[1, neuron] = _dot(rows, second, second, table, first)
+    return shift
+
+
+def fetch_ahead(rows: Any, order: np.ndarray, position: int) -> None:
+    width = rows.shape[1]
+    coming = row_at(order, position + 1 + _BYTES_AHEAD // (width * rows.itemsize)) * width
+    for column in range(0, min(width, 512), 64 // rows.itemsize):
+        prefetch(rows, coming + column)
 
 
 @inline

@@ -12,6 +12,7 @@ from rosenblatt.engine.simd import item, prefetch
 
 weigh = by_storage(dense.weigh, sparse.weigh)
 add_row = by_storage(dense.add_row, sparse.add_row)
+fetch_ahead = by_storage(dense.fetch_ahead, sparse.fetch_ahead)
 
 
 class Net(NamedTuple):
@@ -21,10 +22,10 @@ class Net(NamedTuple):
     scale is folded into each update, and `shift` holds `weights · centre`.
     """
 
-    table: np.ndarray
-    """The weights, and beside them their lagging sums: each update times the number of rows seen
-    before it. The average of all the weights so far is `weights - lagging / seen`, so a row that is
-    right costs nothing."""
+    weights: np.ndarray
+    lagging: np.ndarray
+    """The sum of each update times the number of rows seen before it. The average of all the
+    weights so far is `weights - lagging / seen`, so a row that is right costs nothing."""
     bias: np.ndarray
     lagging_bias: np.ndarray
     shift: np.ndarray
@@ -47,6 +48,16 @@ class Rule(NamedTuple):
     """The columns whose centre is not 0."""
 
 
+class Log(NamedTuple):
+    """The updates of a pass, so that `lagging` can be brought up to date on another core."""
+
+    rows: np.ndarray
+    neurons: np.ndarray
+    """The neuron that the row was added to, and the rival that it was taken from."""
+    steps: np.ndarray
+    """Each times the number of rows seen before it."""
+
+
 @inline
 def learn(
     rows: Any,
@@ -55,6 +66,7 @@ def learn(
     order: np.ndarray,
     net: Net,
     rule: Rule,
+    log: Log,
     seen: int,
 ) -> tuple[int, int]:
     """Visit rows in `order`. Returns mistakes and updates, or -1 updates on NaN or infinity."""
@@ -64,14 +76,13 @@ def learn(
         prefetch(labels, row_at(order, position + 12))
         row = row_at(order, position)
         truth = item(labels, row)
-        weigh(rows, order, position, net.table, net.sums)
-        for neuron in range(len(scores)):
-            scores[neuron] += net.bias[neuron] - net.shift[neuron]
-
+        weigh(rows, order, position, net.weights, net.sums)
         if binary:
             sign, rival = 2.0 * truth - 1.0, 1 - truth
-            lead = sign * scores[0]
+            lead = sign * (scores[0] + (net.bias[0] - net.shift[0]))
         else:
+            for neuron in range(len(scores)):
+                scores[neuron] += net.bias[neuron] - net.shift[neuron]
             sign, rival = 1.0, best_rival(scores, truth, rule.tie)
             lead = scores[truth] - scores[rival]
         if not math.isfinite(lead):
@@ -82,13 +93,16 @@ def learn(
         step = rule.steps[truth] * (importance[row] if len(importance) else 1.0)
         if step == 0:
             continue
+        # The one neuron moves toward the row or away; of many, the truth rises and its rival falls.
+        neuron, step, age = 0 if binary else truth, sign * step, float(seen + position)
+        if rule.averaged:
+            log.rows[updates], log.steps[updates] = row, step * age
+            log.neurons[updates, 0], log.neurons[updates, 1] = neuron, rival
         updates += 1
         mistakes += lead < -rule.tie or (lead <= rule.tie and rival < truth)
-        age = float(seen + position) if rule.averaged else 0.0
-        # The one neuron moves toward the row or away; of many, the truth rises and its rival falls.
-        neuron, step = 0 if binary else truth, sign * step
         for _ in range(1 if binary else 2):
-            add_row(rows, order, position, net, rule, neuron, step, age)
+            shift = add_row(rows, order, position, net.weights, rule, neuron, step, net.sums)
+            net.shift[neuron] = shift
             net.bias[neuron] += step * rule.bias_input
             net.lagging_bias[neuron] += step * rule.bias_input * age
             neuron, step = rival, -step
@@ -106,6 +120,19 @@ def best_rival(scores: np.ndarray, truth: int, tie: float) -> int:
 
 
 @kernel
+def replay(rows: Any, net: Net, rule: Rule, log: Log, updates: int) -> None:
+    """Add the updates in the log to the lagging sums, which learning never reads."""
+    order, no_sums = log.rows[:updates], net.sums[:, :0]
+    for position in range(updates):
+        fetch_ahead(rows, order, position)
+        step = log.steps[position]
+        for side in range(1 if len(net.bias) == 1 else 2):
+            neuron = item(log.neurons, 2 * position + side)
+            add_row(rows, order, position, net.lagging, rule, neuron, step, no_sums)
+            step = -step
+
+
+@kernel
 def run_passes(
     rows: Any,
     labels: np.ndarray,
@@ -114,23 +141,26 @@ def run_passes(
     seeding: tuple[int, int, int],
     net: Net,
     rule: Rule,
+    log: Log,
     seen: int,
     tallies: np.ndarray,
 ) -> int:
     """Fill each row of `tallies` with the mistakes and updates of a pass over `order`.
 
     Unless the seed is negative, each pass has a new order. Returns the number of passes made:
-    none follows one without updates.
+    none follows one without updates. The last is left in the log, for the caller to replay.
     """
     run, seed, first_epoch = seeding
     for done in range(len(tallies)):
         if seed >= 0:
             shuffle(order, run, seed, first_epoch + done)
-        mistakes, updates = learn(rows, labels, importance, order, net, rule, seen)
+        mistakes, updates = learn(rows, labels, importance, order, net, rule, log, seen)
         tallies[done, 0], tallies[done, 1] = mistakes, updates
         seen += len(order)
         if updates <= 0:
             return done + 1
+        if rule.averaged and done + 1 < len(tallies):
+            replay(rows, net, rule, log, updates)
     return len(tallies)
 
 

@@ -1,8 +1,10 @@
-"""Matrices as kernels take them, and the threads that share read-only work on them."""
+"""Matrices as kernels take them, and the threads that share the work on them."""
 
+import operator
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -86,6 +88,22 @@ def ahead(items: Iterator[Result]) -> Iterator[Result]:
             coming = reader.submit(lambda: next(items, None))
             yield item
             item = coming.result()
+
+
+@contextmanager
+def behind(threaded: bool) -> Iterator[Callable[[Callable[[], None]], None]]:
+    """Gives a function that takes jobs. They run in order, each while the next is prepared."""
+    with ThreadPoolExecutor(1) as helper:
+        running: list[Future[None]] = []
+
+        def hand_over(job: Callable[[], None]) -> None:
+            if running:
+                running.pop().result()
+            running.append(helper.submit(job))
+
+        yield hand_over if threaded else operator.call
+        if running:
+            running.pop().result()
 
 
 def overflow() -> RosenblattError:

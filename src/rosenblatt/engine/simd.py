@@ -80,19 +80,26 @@ def add(_: Any, array: Any, position: Any, amount: Any) -> Any:
     return types.void(array, types.intp, types.float64), emit
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, position: Any) -> Any:
-    """Ask for an element's cache line. A position outside the array is harmless."""
+def _prefetcher(locality: int) -> Any:
+    @intrinsic
+    def fetch(_: Any, array: Any, position: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+            address = builder.bitcast(
+                _address(context, builder, signature, arguments), cgutils.voidptr_t
+            )
+            kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            builder.call(function, [address, _INT(0), _INT(locality), _INT(1)])  # read, data
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = builder.bitcast(
-            _address(context, builder, signature, arguments), cgutils.voidptr_t
-        )
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # read, keep, data
+        return types.void(array, types.intp), emit
 
-    return types.void(array, types.intp), emit
+    return fetch
+
+
+prefetch = _prefetcher(3)
+"""Ask for an element's cache line. A position outside the array is harmless."""
+prefetch_once = _prefetcher(0)
+"""The same for what is used once, and so should not push the weights out of the cache."""
 
 
 @intrinsic

@@ -8,6 +8,7 @@ import numpy as np
 from rosenblatt.engine.kernels import Net
 
 _CACHE_LINE = 64
+_HUGE_PAGE = 2**21
 
 
 class Plane(NamedTuple):
@@ -19,9 +20,10 @@ class Plane(NamedTuple):
 
 @dataclass
 class State:
-    """`kernels.Net` explains the arrays, and `dense` and `sparse` how each lays out its table."""
+    """`kernels.Net` explains the arrays. Each has a row for each neuron, however it is stored."""
 
-    table: np.ndarray
+    weights: np.ndarray
+    lagging: np.ndarray
     sparse: bool
     bias: np.ndarray
     lagging_bias: np.ndarray
@@ -32,22 +34,11 @@ class State:
 
     @classmethod
     def zeros(cls, neurons: int, centre: np.ndarray, scale: np.ndarray, sparse: bool) -> "State":
-        if sparse:
-            record = 4 if neurons == 1 else -(-(2 * neurons + 1) // 8) * 8
-            table = _aligned_zeros(len(scale), record)
-            table[:, neurons] = scale
-        else:
-            table = _aligned_zeros(2 * neurons, len(scale))
-        return cls(table, sparse, np.zeros(neurons), np.zeros(neurons), centre, scale)
+        def table() -> np.ndarray:
+            width = len(scale)
+            return _aligned_zeros(width, neurons).T if sparse else _aligned_zeros(neurons, width)
 
-    @property
-    def weights(self) -> np.ndarray:
-        return (self.table.T if self.sparse else self.table)[: len(self.bias)]
-
-    @property
-    def lagging(self) -> np.ndarray:
-        neurons = len(self.bias)
-        return self.table.T[neurons + 1 :][:neurons] if self.sparse else self.table[neurons:]
+        return cls(table(), table(), sparse, np.zeros(neurons), np.zeros(neurons), centre, scale)
 
     def learnt(self) -> dict[str, np.ndarray]:
         """Views of the arrays that training changes."""
@@ -59,7 +50,8 @@ class State:
 
     def net(self) -> Net:
         sums = np.empty((2, len(self.bias)))
-        return Net(self.table, self.bias, self.lagging_bias, self._shift(self.weights), sums)
+        weights, lagging = (w.T if self.sparse else w for w in (self.weights, self.lagging))
+        return Net(weights, lagging, self.bias, self.lagging_bias, self._shift(self.weights), sums)
 
     def plane(self, averaging: float) -> Plane:
         """The present weights at 0, their average over all the rows seen at 1, or a blend."""
@@ -121,7 +113,8 @@ def _times(weights: np.ndarray, row: np.ndarray) -> np.ndarray:
 
 
 def _aligned_zeros(height: int, width: int) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector or record straddles two needlessly."""
-    room = np.zeros(height * width + _CACHE_LINE // 8)
-    start = -room.ctypes.data % _CACHE_LINE // 8
+    """Zeros that start on a cache line, or if there are many, on a huge page."""
+    boundary = _HUGE_PAGE if 8 * height * width > _HUGE_PAGE // 2 else _CACHE_LINE
+    room = np.zeros(height * width + 2 * boundary // 8)
+    start = -room.ctypes.data % boundary // 8
     return room[start : start + height * width].reshape(height, width)

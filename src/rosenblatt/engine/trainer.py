@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine.blocks import Passes, Rows
+from rosenblatt.engine.blocks import Rows
 from rosenblatt.engine.history import History
 from rosenblatt.engine.moments import Moments
+from rosenblatt.engine.passes import Passes
 from rosenblatt.engine.rows import overflow
 from rosenblatt.engine.rule import make_rule, scaling, weigh_classes
 from rosenblatt.engine.settings import Settings

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from rosenblatt.data.packing import Corpus
-from rosenblatt.engine.blocks import Block
 from rosenblatt.engine.history import Epoch, History
+from rosenblatt.engine.passes import Block
 from rosenblatt.engine.state import Plane
 from rosenblatt.engine.trainer import Trainer
 from rosenblatt.errors import RosenblattError

@@ -7,9 +7,9 @@ import polars as pl
 
 from rosenblatt.data.labels import Classes
 from rosenblatt.data.packing import Corpus
-from rosenblatt.engine.blocks import Block
 from rosenblatt.engine.history import Epoch
 from rosenblatt.engine.moments import Moments
+from rosenblatt.engine.passes import Block
 from rosenblatt.engine.settings import Settings
 from rosenblatt.engine.state import Plane, with_classes
 from rosenblatt.engine.trainer import Trainer

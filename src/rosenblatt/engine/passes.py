@@ -1,0 +1,91 @@
+"""Passes of the kernel over one block of rows, in calls that are short enough to interrupt."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine.kernels import Log, Rule, replay, run_passes
+from rosenblatt.engine.order import run_length, shuffle
+from rosenblatt.engine.rows import PRODUCTS_PER_CALL, as_rows, behind, not_finite, read_only
+from rosenblatt.engine.state import State
+
+_PRODUCTS_PER_VISIT = 30
+_PRODUCTS_WORTH_STRETCHES = 20_000_000
+_STRETCHES = 16
+_ROWS_WORTH_LOOKS = 20_000
+
+
+@dataclass(frozen=True)
+class Block:
+    matrix: Any
+    """A float array or a CSR matrix."""
+    labels: np.ndarray
+    """Positions in the list of classes."""
+    importance: np.ndarray | None = None
+
+    @cached_property
+    def run(self) -> int:
+        return run_length(self.labels)
+
+
+@dataclass(frozen=True)
+class Passes:
+    """The epochs asked for: at least one and at most `most`, after `done` earlier ones."""
+
+    done: int
+    most: int
+    seed: int | None
+    """None keeps the rows in order."""
+
+
+def learn_block(
+    block: Block,
+    state: State,
+    rule: Rule,
+    passes: Passes,
+    threads: int | None,
+    look: Callable[[], None] | None = None,
+) -> np.ndarray:
+    """Returns a row of mistakes and updates for each epoch run."""
+    count = len(block.labels)
+    order = np.arange(count, dtype=np.uint32)
+    rows, labels, net = as_rows(block.matrix), read_only(block.labels, np.int32), state.net()
+    given = np.empty(0) if block.importance is None else block.importance
+    importance = read_only(given, np.float64)
+
+    def run(order: np.ndarray, epochs: int, seed: int | None) -> tuple[np.ndarray, Log]:
+        """The tallies, and the log of the last epoch's updates."""
+        tallies, room = np.empty((epochs, 2), np.int64), len(order) * rule.averaged
+        log = Log(np.empty(room, np.uint32), np.empty((room, 2), np.int32), np.empty(room))
+        seeding = (block.run, -1 if seed is None else int(seed), passes.done)
+        done = run_passes(
+            rows, labels, importance, order, seeding, net, rule, log, state.seen, tallies
+        )
+        if (updates := tallies[done - 1, 1]) < 0:
+            raise not_finite(block.matrix)
+        state.seen += done * len(order)
+        return tallies[:done], Log(*(column[:updates] for column in log))
+
+    products = block.matrix.size * len(state.bias) + _PRODUCTS_PER_VISIT * count
+    if count > _ROWS_WORTH_LOOKS:
+        look = None
+    if products < _PRODUCTS_WORTH_STRETCHES and look is None:
+        tallies, log = run(order, min(passes.most, PRODUCTS_PER_CALL // products), passes.seed)
+        replay(rows, net, rule, log, len(log.rows))
+        return tallies
+
+    if passes.seed is not None:
+        shuffle(order, block.run, int(passes.seed), passes.done)
+    total = np.zeros((1, 2), np.int64)
+    with behind(threads != 1 and rule.averaged) as hand_over:
+        for stretch in np.array_split(order, min(count, _STRETCHES)):
+            for piece in np.array_split(stretch, 1 + products // _STRETCHES // PRODUCTS_PER_CALL):
+                tallies, log = run(piece, 1, None)
+                hand_over(partial(replay, rows, net, rule, log, len(log.rows)))
+                total += tallies
+            if look is not None:
+                look()
+    return total

@@ -61,6 +61,17 @@ def test_converged_means_every_row_is_right(seed, variant, classes):
     assert model.n_iter_ == model.history_[-1].epoch == len(model.history_)
 
 
+@pytest.mark.parametrize("patience", ["auto", 100])
+def test_truth_tables_with_thin_margins_are_learnt(patience):
+    X = np.array(list(itertools.product((0, 1), repeat=4)))
+    for weights in itertools.permutations((1, 2, 2, 3)):
+        for threshold in range(8):
+            y = X @ weights > threshold
+            model = PerceptronClassifier(n_iter_no_change=patience).fit(X, y)
+            assert model.score(X, y) == 1 or model.history_[-1].mistakes
+            assert model.stop_reason_ == "converged" or patience != "auto"
+
+
 def test_reasons_to_stop_on_xor():
     assert PerceptronClassifier().fit(CORNERS, XOR).stop_reason_ == "plateau"
     endless = PerceptronClassifier(n_iter_no_change=None, max_iter=50_000).fit(CORNERS, XOR)

@@ -44,7 +44,7 @@ def test_packing_keeps_every_row_with_its_label(monkeypatch, storage, shuffle, b
     whole = packing.join(packed)
     assert (whole.matrix @ [1] == whole.labels + 0.5).all()
     assert (sorted(whole.labels) if shuffle else list(whole.labels)) == list(range(6000))
-    assert max(map(packing.size, packed)) < 2 * block_bytes
+    assert max(block.nbytes for block in packed) < 2 * block_bytes
 
 
 @pytest.mark.parametrize("sorted_by", ["nothing", "label", "column"])

@@ -46,7 +46,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
     max_iter : int
         The most epochs to run.
     n_iter_no_change : int, "auto" or None
-        Stop after this many epochs without 1% fewer updates. "auto" is 5, rising to 200 on tiny
+        Stop after this many epochs without 1% fewer updates. "auto" is 5, rising to 500 on tiny
         data. None never stops for that reason.
     eta0 : float
         The learning rate. Unless `margin` is a number above 0, it only scales the weights.

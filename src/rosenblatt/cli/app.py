@@ -10,13 +10,15 @@ from importlib import import_module
 from typing import Annotated
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
-from rosenblatt.cli.options import examples, with_flags
+from rosenblatt.cli.options import examples, with_flags, with_tidy_help
 from rosenblatt.errors import RosenblattError
 
 COMMANDS = ["train", "predict", "evaluate", "inspect", "trace", "check", "plot", "export", "play"]
 
 app = typer.Typer(
+    cls=with_tidy_help(TyperGroup),
     help="The single-layer perceptron, done completely.",
     epilog=examples("train iris -o iris.model", "predict iris.model iris", "trace and", "play"),
     no_args_is_help=True,
@@ -27,7 +29,8 @@ app = typer.Typer(
 
 for name in COMMANDS:
     module = import_module(f"rosenblatt.cli.{name}")
-    app.command(name, epilog=examples(*module.EXAMPLES))(with_flags(getattr(module, name)))
+    add = app.command(name, cls=with_tidy_help(TyperCommand), epilog=examples(*module.EXAMPLES))
+    add(with_flags(getattr(module, name)))
 
 
 def _show_version(asked: bool) -> None:

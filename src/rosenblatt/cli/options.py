@@ -24,7 +24,21 @@ _PANELS = {FeatureOptions: "What to learn", Settings: "How to learn", ReadOption
 
 def examples(*lines: str) -> str:
     """The end of a command's help."""
-    return "\n\n".join(["Examples:", *(f"  rosenblatt {line}" for line in lines)])
+    return "\n".join(["Examples:", *(f"  rosenblatt {line}" for line in lines)])
+
+
+def with_tidy_help(kind: type) -> Any:
+    """Typer shows `<bool>` after a flag, as if it took a value, and cuts long aliases short."""
+
+    class Tidy(kind):
+        def format_help(self, context: Any, formatter: Any) -> None:
+            for option in self.get_params(context):
+                if getattr(option, "is_flag", False):
+                    option.metavar = ""
+                option.opts = option.opts[:1] + [each for each in option.opts[1:] if len(each) == 2]
+            super().format_help(context, formatter)
+
+    return Tidy
 
 
 def flags_of(options: FeatureOptions | ReadOptions) -> list[str]:

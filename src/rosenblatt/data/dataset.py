@@ -1,13 +1,11 @@
 """Labelled rows, parsed once, with the encoding and classes that they imply."""
 
-import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from rosenblatt.data.labels import Classes, count_labels, labelled_rows
 from rosenblatt.data.options import FeatureOptions
@@ -125,7 +123,7 @@ def read_labelled(
 def spooled(batches: Iterable[Batch]) -> Spool[Batch]:
     spool = Spool[Batch]()
     for batch in batches:
-        spool.append(batch, _batch_bytes(batch))
+        spool.append(batch, batch.nbytes)
     return spool
 
 
@@ -134,23 +132,10 @@ def spool_and_survey(batches: Iterable[Batch], layout: Layout) -> tuple[Spool[Ba
 
     def passing() -> Iterator[Batch]:
         for batch in batches:
-            spool.append(batch, _batch_bytes(batch))
+            spool.append(batch, batch.nbytes)
             yield batch
 
     return spool, Survey.of(passing(), layout)
-
-
-def _batch_bytes(batch: Batch) -> int:
-    return size_of(batch.inputs) + 24 * len(batch)  # a label and a line number for each row
-
-
-def size_of(rows: Any) -> int:
-    """Roughly how many bytes a frame, a matrix or an array of pictures takes."""
-    if isinstance(rows, pl.DataFrame):
-        return int(rows.estimated_size())
-    if hasattr(rows, "indptr"):
-        return rows.data.nbytes + rows.indices.nbytes + rows.indptr.nbytes
-    return len(pickle.dumps(rows)) if rows.dtype == object else rows.nbytes
 
 
 def stack(matrices: Iterable[Matrix]) -> Matrix:

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from rosenblatt.data.dataset import size_of, stack
+from rosenblatt.data.dataset import stack
 from rosenblatt.data.labels import Classes
 from rosenblatt.data.options import FeatureOptions
 from rosenblatt.data.protocol import Batch, Encoding
@@ -71,7 +71,7 @@ def pack(blocks: Iterable[Block], settings: Settings) -> Blocks:
 def _stored(blocks: Iterator[Block]) -> tuple[Blocks, bool]:
     store, counts, moments, alike = Spool[Block](), np.zeros(0), None, True
     for block in blocks:
-        store.append(block, size(block))
+        store.append(block, block.nbytes)
         its_moments = measure(block.matrix, None, None)
         its_counts = np.bincount(block.labels, minlength=len(counts))
         counts = np.pad(counts, (0, len(its_counts) - len(counts)))
@@ -97,10 +97,6 @@ def _alike(these: Moments, those: Moments) -> bool:
     return bool((np.abs(these.mean - those.mean) <= allowed).all())
 
 
-def size(block: Block) -> int:
-    return size_of(block.matrix) + block.labels.nbytes
-
-
 def join(blocks: Sequence[Block]) -> Block:
     labels = np.concatenate([block.labels for block in blocks])
     return Block(stack(block.matrix for block in blocks), labels)
@@ -119,7 +115,7 @@ def _take(blocks: Iterator[Block], nbytes: int) -> tuple[list[Block], bool]:
     taken = []
     for block in blocks:
         taken.append(block)
-        nbytes -= size(block)
+        nbytes -= block.nbytes
         if nbytes < 0:
             return taken, True
     return taken, False
@@ -138,11 +134,11 @@ def _dealt(blocks: Iterator[Block], rng: np.random.Generator) -> Iterator[Block]
     pieces, piles = Spool[Block](), [list[int]() for _ in range(_PILES)]
     rows, total = np.zeros(_PILES, int), 0
     for block in chain(first, blocks):
-        total += size(block)
+        total += block.nbytes
         for pile, piece in enumerate(deal(block, _PILES, rng)):
             if len(piece.labels):
                 piles[pile].append(len(pieces))
-                pieces.append(piece, size(piece))
+                pieces.append(piece, piece.nbytes)
                 rows[pile] += len(piece.labels)
     first.clear()
     # Piles are joined into blocks with room to spare. One that is still too big is dealt again.

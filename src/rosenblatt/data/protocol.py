@@ -7,6 +7,7 @@ Layouts, summaries, encodings and batches can be pickled, so any step can run on
 
 from __future__ import annotations
 
+import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -30,7 +31,7 @@ class Batch:
     """Consecutive rows of one file, parsed but not yet encoded: at most about 16 MB of them."""
 
     inputs: Any
-    """A typed Polars frame, a CSR array or an array of pictures: indexable by row numbers."""
+    """A table's `Inputs`, a CSR array or an array of pictures: indexable by row numbers."""
     labels: pl.Series | None
     """Text as the user spelt it, null where a row has none; None when not asked for."""
     file: str
@@ -44,6 +45,18 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    def __sizeof__(self) -> int:
+        """For Dask, which weighs the cost of moving a batch by it."""
+        return self.nbytes
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly, with a label and a line number for each row."""
+        rows, beside = self.inputs, 24 * len(self)
+        if hasattr(rows, "indptr"):
+            return rows.data.nbytes + rows.indices.nbytes + rows.indptr.nbytes + beside
+        return (len(pickle.dumps(rows)) if rows.dtype == object else rows.nbytes) + beside
 
     def place(self, row: int) -> str:
         return f"{self.file}, {self.unit} {self.lines[row]}"

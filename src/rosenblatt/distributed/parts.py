@@ -180,7 +180,7 @@ def _made_up(
 def _facts(blocks: list[Block]) -> list[tuple[int, int, int, bool]]:
     """Each block's rows, bytes and width, and whether it is sparse."""
     return [
-        (len(each.labels), packing.size(each), each.matrix.shape[1], hasattr(each.matrix, "indptr"))
+        (len(each.labels), each.nbytes, each.matrix.shape[1], hasattr(each.matrix, "indptr"))
         for each in blocks
     ]
 

@@ -23,7 +23,7 @@ class Epoch(NamedTuple):
 def patience(settings: Settings, rows: int) -> int | None:
     """How many epochs without progress make a plateau. Short epochs are noisy, and get more."""
     if isinstance(settings.n_iter_no_change, str):
-        return min(200, max(5, 10_000 // rows))
+        return min(500, max(5, 10_000 // rows))
     return settings.n_iter_no_change
 
 

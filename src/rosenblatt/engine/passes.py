@@ -26,6 +26,16 @@ class Block:
     """Positions in the list of classes."""
     importance: np.ndarray | None = None
 
+    def __sizeof__(self) -> int:
+        """Dask would otherwise take a block to be tiny, and move it to whichever worker is idle."""
+        return self.nbytes
+
+    @property
+    def nbytes(self) -> int:
+        matrix = self.matrix
+        arrays = [matrix] if isinstance(matrix, np.ndarray) else as_rows(matrix)
+        return sum(array.nbytes for array in (*arrays, self.labels))
+
     @cached_property
     def run(self) -> int:
         return run_length(self.labels)

@@ -53,14 +53,16 @@ class Trainer:
         while (reason := self.history.stop_reason(self.settings, data.rows)) is None:
             advance(self.history.allowance(self.settings, data.rows))
             on_epoch(self)
-        if reason != "converged":
-            return self._result(), reason
-        # The last weights fit every row, but their average, which generalises better, may not.
-        for averaging in (1, 0.75, 0.5, 0.25, 0) if self.settings.variant == "averaged" else (0,):
-            plane = self._finite(self.state.plane(averaging))
-            if not self._errors(data, plane):
-                return plane, reason
-        return plane, "plateau"
+        averaged = self.settings.variant == "averaged"
+        faultless = not self.history.kept[-1].mistakes
+        if reason == "converged" or (reason == "plateau" and averaged and faultless):
+            # The last weights fit every row, but their average, which generalises better, may not.
+            for averaging in (1, 0.75, 0.5, 0.25, 0) if averaged else (0,):
+                plane = self._finite(self.state.plane(averaging))
+                if not self._errors(data, plane):
+                    return plane, reason
+            reason = "plateau"
+        return self._result(), reason
 
     def step(self, data: Rows) -> Plane:
         """Make one pass over a further part of a stream."""

@@ -54,14 +54,14 @@ class State:
         return Net(weights, lagging, self.bias, self.lagging_bias, self._shift(self.weights), sums)
 
     def plane(self, averaging: float) -> Plane:
-        """The present weights at 0, their average over all the rows seen at 1, or a blend."""
+        """The present weights themselves at 0, their average so far at 1, or a blend."""
         with np.errstate(over="ignore", invalid="ignore"):
             if averaging and self.seen:
                 weights = self.lagging * (-averaging / self.seen)
                 weights += self.weights
                 bias = self.bias - self.lagging_bias * (averaging / self.seen)
             else:
-                weights, bias = self.weights.copy("K"), self.bias
+                weights, bias = self.weights, self.bias
             return Plane(weights, bias - self._shift(weights))
 
     def rescaled(self, centre: np.ndarray, scale: np.ndarray, sparse: bool) -> "State":

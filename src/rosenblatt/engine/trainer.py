@@ -83,7 +83,7 @@ class Trainer:
             nonlocal pocketed
             plane = state.plane(0)
             if (errors := self._errors(data, plane)) <= pocketed:
-                self.pocket, pocketed = plane, errors
+                self.pocket, pocketed = Plane(plane.weights.copy("K"), plane.bias), errors
 
         def advance(most: int) -> None:
             look = pocket_if_best if settings.variant == "pocket" else None

@@ -213,6 +213,11 @@ def test_output_is_utf8_in_any_locale(process, tmp_path):
     assert "茶" in process("predict", "m", "tea.csv", env=ascii_only).stdout
 
 
+def test_an_ascii_terminal_gets_plain_symbols(cli):
+    cli("--version")
+    assert "2·x² ≥ é".encode("ascii", "rosenblatt") == b"2*x^2 >= \\xe9"
+
+
 def test_training_needs_no_writable_cache(process):
     nowhere = {**os.environ, "NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
     assert process("train", "and", "--json", env=nowhere).json["stop_reason"] == "converged"

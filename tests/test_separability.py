@@ -173,6 +173,13 @@ def test_sparse_input_stays_sparse_and_is_left_as_it_was():
     assert ((X @ proof.weights + proof.bias > 0) == y).all() and X.nnz == rows
 
 
+def test_few_rows_of_many_columns_need_no_linear_programme(monkeypatch):
+    X, y = np.random.default_rng(0).standard_normal((30, 20_000)).round(2), np.arange(30) % 2
+    monkeypatch.delattr(floating, "nearest_mixes")
+    proof = separability(X, y)
+    assert ((X @ proof.weights + proof.bias > 0) == y).all()
+
+
 def test_undecided_cannot_pass_for_no(monkeypatch):
     late = separability(CORNERS, [0, 1, 1, 0], seconds=0)
     monkeypatch.setattr(points, "MAX_VALUES", 3)

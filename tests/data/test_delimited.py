@@ -153,6 +153,12 @@ def test_names_can_be_numbers(read, header):
     assert len(read(body).rows) == 8
 
 
+def test_a_first_row_that_could_be_data_is_reported(read):
+    text = "ant,small,insect\nowl,medium,bird\nelk,large,mammal\nemu,large,bird\n"
+    assert "--no-header" in read(text).said
+    assert "--no-header" not in read(text, target="insect").said + read(text, header=True).said
+
+
 def test_a_table_of_categories_shows_whether_it_has_a_header(read):
     body = "sun,hot,no\nrain,cool,yes\nsun,cool,yes\nrain,hot,no\nsun,hot,yes\n"
     assert len(read(body).rows) == len(read("sky,air,play\n" + body).rows) == 5

@@ -1,13 +1,14 @@
 """The `rosenblatt` command. Commands import the library when they run, to keep `--help` quick."""
 
 import atexit
+import codecs
 import gc
 import io
 import os
 import signal
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -16,6 +17,7 @@ from rosenblatt.cli.options import examples, with_flags, with_tidy_help
 from rosenblatt.errors import RosenblattError
 
 COMMANDS = ["train", "predict", "evaluate", "inspect", "trace", "check", "plot", "export", "play"]
+_ASCII = str.maketrans("·×−…←→█▓▒░", "**-~<>#%+.") | str.maketrans({"²": "^2", "≥": ">="})
 
 app = typer.Typer(
     cls=with_tidy_help(TyperGroup),
@@ -53,8 +55,9 @@ def _options(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Files and pipes get UTF-8 whatever the locale; a terminal gets what it can show.
+        codecs.register_error("rosenblatt", _in_ascii)
         encoding = None if sys.stdout.isatty() else "utf-8"
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+        sys.stdout.reconfigure(encoding=encoding, errors="rosenblatt")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Imports make many objects and little garbage. Looking through them costs a third of a second.
     gc.set_threshold(100_000)
@@ -74,6 +77,11 @@ def main() -> None:
         _fail(f"{place}{error.strerror or error}. Check the path, its permissions and the disk.")
     except MemoryError:
         _fail("Out of memory. Use fewer columns (--ignore) or classes (--positive).")
+
+
+def _in_ascii(error: Any) -> tuple[str, int]:
+    text = error.object[error.start : error.end].translate(_ASCII)
+    return text.encode("ascii", "backslashreplace").decode(), error.end
 
 
 def _fail(message: str) -> None:

@@ -67,9 +67,10 @@ def _leak(dataset: Dataset, columns: csc_array, codes: np.ndarray) -> str | None
     telling = {}
     for name, values in _candidates(dataset, columns, outside - slips):
         levels, groups = np.unique(values, return_inverse=True)
-        wrong = len(codes) - _most_right(groups, codes)
         in_ranges = np.count_nonzero(np.diff(codes[np.argsort(groups)])) < len(counts)
-        if wrong <= slips and (in_ranges or len(levels) <= len(codes) / 5):
+        if not in_ranges and len(levels) > len(codes) / 5:
+            continue
+        if (wrong := len(codes) - _most_right(groups, codes)) <= slips:
             telling[name] = wrong
     if not telling:
         return None
@@ -93,7 +94,9 @@ def _candidates(
                 indicators = columns[:, start : start + column.width]
                 yield column.name, indicators @ np.arange(1, column.width + 1)
     for at in np.flatnonzero(np.diff(columns.indptr)[: len(names)] >= least):
-        yield names[at], columns[:, [at]].toarray().ravel()
+        values, entries = np.zeros(columns.shape[0]), slice(*columns.indptr[at : at + 2])
+        values[columns.indices[entries]] = columns.data[entries]
+        yield names[at], values
 
 
 def _unequal_scales(dataset: Dataset, columns: csc_array) -> str | None:

@@ -41,7 +41,14 @@ def _contradiction(points: Points) -> Proof | None:
 
 
 def _in_floats(points: Points, deadline: Deadline) -> Proof:
-    rows = nearest = _spread(points, 2 * len(points.columns) + 50)
+    count, width = len(points.signs), len(points.columns)
+    # Fewer rows than columns can nearly always be split, and descent finds the plane far sooner.
+    wide = count < width and points.floats.nnz > _MOST_CELLS_TO_WIDEN
+    if wide and (plane := floating.wide_plane(points, deadline)):
+        wrong, floor = points.examine(plane, deadline)
+        if not len(wrong):
+            return _separable(points, plane, floor, deadline)
+    rows = nearest = _spread(points, 2 * width + 50)
     for magnify in (False, True):
         while suggestion := floating.nearest_mixes(points, rows, deadline, magnify=magnify):
             nearest = suggestion.nearest

@@ -10,10 +10,10 @@ import polars as pl
 from rosenblatt.data.files import Input
 from rosenblatt.data.options import FeatureOptions, ReadOptions
 from rosenblatt.data.protocol import Batch, Source
-from rosenblatt.data.tables.cells import as_text, stacked, trimmed
+from rosenblatt.data.tables.cells import as_text, name_key, stacked, trimmed
 from rosenblatt.data.tables.formats import open_table
 from rosenblatt.data.tables.frames import Frame, label_series
-from rosenblatt.data.tables.heading import Expected
+from rosenblatt.data.tables.heading import TARGET_NAMES, Expected
 from rosenblatt.data.tables.inputs import Inputs
 from rosenblatt.data.tables.layout import TableLayout, choose_layout, columns_used
 from rosenblatt.data.tables.names import Names
@@ -51,6 +51,10 @@ class TableSource(Source):
             self.notes.remark(
                 f"{table.name} has no header, so its columns are numbered from 1. "
                 "--header overrules that."
+            )
+        elif table.has_margins and self._options.header is None and _may_be_data(layout, options):
+            self.notes.remark(
+                f"{table.name}: its first row is read as the header. --no-header overrules that."
             )
         columns = Names(table).require(list(layout.kinds))
         styles = self._conventions(table, layout, columns).styles
@@ -151,6 +155,14 @@ class TableSource(Source):
             fallback = (kind == "number" and table.decimal) or layout.styles.get(kind)
             styles[kind] = settle(sample, kind, self._options, fallback)
         return Conventions(styles, layout.missing)
+
+
+def _may_be_data(layout: TableLayout, options: FeatureOptions) -> bool:
+    """Over columns of words, only a target's name surely tells a header from a row."""
+    named = options.target is not None and not str(options.target).isdigit()
+    return not (
+        layout.of_kind("number", "date") or named or name_key(layout.target) in TARGET_NAMES
+    )
 
 
 def _plain(sample: pl.DataFrame, columns: list[int]) -> set[int]:

@@ -3,8 +3,10 @@
 import csv
 import io
 import os
+import signal
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pandas as pd
@@ -221,3 +223,36 @@ def test_an_ascii_terminal_gets_plain_symbols(cli):
 def test_training_needs_no_writable_cache(process):
     nowhere = {**os.environ, "NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
     assert process("train", "and", "--json", env=nowhere).json["stop_reason"] == "converged"
+
+
+def test_ctrl_c_stops_a_wait_for_standard_input(trained):
+    command = [sys.executable, "-m", "rosenblatt", "predict", "m", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as waiting:
+        waiting.stdin.write(b"\n" * 100_000)  # more than a pipe holds, so it has begun to read
+        waiting.stdin.flush()
+        time.sleep(0.2)
+        waiting.send_signal(signal.SIGINT)
+        assert waiting.wait(30) == 130
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["a.csv", "b.csv"], "in quotes"),
+        (["1,2"], "pipe it"),
+        (["-", "-o", "a.xlsx"], "writes CSV"),
+    ],
+)
+def test_slips_with_predict_get_their_remedy(cli, trained, arguments, advice):
+    assert advice in cli("predict", "m", *arguments, status=2).stderr
+
+
+def test_a_guessed_target_is_marked_as_one(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("age,port\n1,a\n2,a\n8,b\n9,b\n")
+    assert "--target" in cli("train", "t.csv").stderr
+    assert "--target" not in cli("train", "t.csv", "--target", "port").stderr
+
+
+def test_python_takes_the_names_of_the_flags():
+    settings = rosenblatt.train("xor", epochs=3, learning_rate=0.5).report.settings
+    assert (settings["max_iter"], settings["eta0"]) == (3, 0.5)

@@ -247,3 +247,13 @@ def test_measurements_with_words_are_not_taken_for_identifiers(read):
         read(column([f"{n}.5 kg" for n in SHUFFLED]))
     with pytest.raises(RosenblattError, match="line 42: column 'a' has '<0'"):
         read(column([n + 0.5 for n in SHUFFLED] + [f"<{n}" for n in range(12)]))
+
+
+@pytest.mark.parametrize(("name", "kept"), [("hours", True), ("sample", False), ("No.", False)])
+def test_a_count_is_left_out_only_when_named_like_a_row_number(read, name, kept):
+    found = read(f"{name},x,y\n" + "".join(f"{n},{n % 7},{n > 15}\n" for n in range(1, 41)))
+    assert (name in found.names) == kept == ("--ignore" in found.said)
+
+
+def test_postal_codes_are_categories(read):
+    assert "Zip=00501" in read("Zip,n,y\n02134,1,a\n00501,5,b\n02134,2,a\n").names

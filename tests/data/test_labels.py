@@ -106,3 +106,13 @@ def test_formulas_stay_text_and_signed_numbers_stay_numbers():
     written = pl.read_csv(stream.getvalue().encode(), infer_schema=False)
     assert written["'=name"].to_list() == ["'" + cell for cell in cells[:5]] + cells[5:]
     assert set(written["score"]) == {"-0.5"}
+
+
+@pytest.mark.parametrize(
+    ("labels", "warned"), [("Y y N n", True), ("Y Yes N No", True), ("A A+ B C", False)]
+)
+def test_initials_among_a_few_labels_draw_a_warning(read, labels, warned):
+    found = read(
+        "x,y\n" + "".join(f"{n * n},{each}\n" for n, each in enumerate(labels.split() * 2))
+    )
+    assert ("separate classes" in found.said) == warned

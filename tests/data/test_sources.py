@@ -129,7 +129,11 @@ def test_arrays_are_matched_by_position(read):
     assert (model.names, model.labels) == (["1", "2"], ["p", "q"])
     assert model.new([[7, 8]]) == [[7, 8]]
     assert read("y,a,b\np,1,2\nq,3,4\n").new(np.array([[7.0, 8.0]])) == [[7, 8]]
-    for wrong, message in ([[1, 2, 3]], "3 columns"), ([1, 2], "single row"), ([[1], []], "long"):
+    for wrong, message in (
+        ([[1, 2, 3]], "3 columns"),
+        ([1, 2], "one row is written"),
+        ([[1], []], "long"),
+    ):
         with pytest.raises(RosenblattError, match=message):
             model.new(wrong)
     with pytest.raises(RosenblattError, match="one label for each row"):
@@ -173,7 +177,7 @@ def test_a_path_is_only_a_local_path(folder, tmp_path):
     FRAME.write_parquet(tmp_path / "x1.parquet")
     (tmp_path / "x[1].parquet").write_bytes(written(FRAME.head(2).write_parquet))
     assert Dataset.read(open_source("x[1].parquet", ReadOptions()), FeatureOptions()).rows == 2
-    with pytest.raises(RosenblattError, match=r"only local files.*xor.*iris"):
+    with pytest.raises(RosenblattError, match=r"only local files"):
         open_source(f"file://{tmp_path}/x1.parquet", ReadOptions())
 
 
@@ -200,3 +204,15 @@ def test_public_tables(name, shape, first):
 def test_an_existing_path_wins_over_an_example(folder, tmp_path):
     (tmp_path / "xor").write_text("a,y\n1,p\n2,q\n")
     assert Dataset.read(open_source("xor", ReadOptions()), FeatureOptions()).rows == 2
+
+
+def test_a_cell_merged_down_the_rows_counts_for_each(read, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("C2", ["region", "size", "label"])
+        sheet.merge_range("C3:C5", "north")
+        sheet.merge_range("C6:C7", "south")
+        sheet.write_column("D3", [4, 1, None, 2, 6])
+        sheet.write_column("E3", "ababa")
+    clean = "region,size,label\nnorth,4,a\nnorth,1,b\nnorth,,a\nsouth,2,b\nsouth,6,a\n"
+    assert read(tmp_path / "book.xlsx").rows == read(clean).rows

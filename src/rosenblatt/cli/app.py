@@ -13,14 +13,14 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from rosenblatt.cli.options import examples, with_flags, with_tidy_help
+from rosenblatt.cli.options import examples, polished, refusing_extras, with_flags
 from rosenblatt.errors import RosenblattError
 
 COMMANDS = ["train", "predict", "evaluate", "inspect", "trace", "check", "plot", "export", "play"]
 _ASCII = str.maketrans("·×−…←→█▓▒░", "**-~<>#%+.") | str.maketrans({"²": "^2", "≥": ">="})
 
 app = typer.Typer(
-    cls=with_tidy_help(TyperGroup),
+    cls=polished(TyperGroup),
     help="The single-layer perceptron, done completely.",
     epilog=examples("train iris -o iris.model", "predict iris.model iris", "trace and", "play"),
     no_args_is_help=True,
@@ -31,7 +31,9 @@ app = typer.Typer(
 
 for name in COMMANDS:
     module = import_module(f"rosenblatt.cli.{name}")
-    add = app.command(name, cls=with_tidy_help(TyperCommand), epilog=examples(*module.EXAMPLES))
+    add = app.command(
+        name, cls=refusing_extras(polished(TyperCommand)), epilog=examples(*module.EXAMPLES)
+    )
     add(with_flags(getattr(module, name)))
 
 

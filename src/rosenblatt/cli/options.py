@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,9 +12,21 @@ import typer
 
 from rosenblatt.data.options import FeatureOptions, ReadOptions
 from rosenblatt.engine.settings import Settings
+from rosenblatt.errors import RosenblattError, listing
 
 DATA_HELP = "A file, folder, quoted glob, - for standard input, or an example such as iris."
-Data = Annotated[str, typer.Argument(metavar="DATA", help=DATA_HELP, show_default=False)]
+
+
+def _prompt_if_typed(data: str) -> str:
+    if data == "-" and sys.stdin.isatty():
+        print("Type the rows, then press Ctrl-D.", file=sys.stderr)
+    return data
+
+
+Data = Annotated[
+    str,
+    typer.Argument(metavar="DATA", help=DATA_HELP, show_default=False, callback=_prompt_if_typed),
+]
 ModelFile = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A file that train saved.", show_default=False)
 ]
@@ -27,18 +40,37 @@ def examples(*lines: str) -> str:
     return "\n".join(["Examples:", *(f"  rosenblatt {line}" for line in lines)])
 
 
-def with_tidy_help(kind: type) -> Any:
-    """Typer shows `<bool>` after a flag, as if it took a value, and cuts long aliases short."""
+def polished(kind: type) -> Any:
+    """A Typer command or group with tidier help."""
 
-    class Tidy(kind):
+    class Polished(kind):
         def format_help(self, context: Any, formatter: Any) -> None:
+            # Typer shows `<bool>` after a flag, as if it took a value, and cuts long aliases short.
             for option in self.get_params(context):
                 if getattr(option, "is_flag", False):
                     option.metavar = ""
-                option.opts = option.opts[:1] + [each for each in option.opts[1:] if len(each) == 2]
+                aliases = [each for each in option.opts if each.startswith("--")][1:]
+                option.opts = [each for each in option.opts if each not in aliases]
             super().format_help(context, formatter)
 
-    return Tidy
+    return Polished
+
+
+def refusing_extras(kind: type) -> Any:
+    """A Typer command that explains what an unquoted glob did."""
+
+    class Refusing(kind):
+        allow_extra_args = True
+
+        def invoke(self, context: Any) -> Any:
+            if context.args:
+                raise RosenblattError(
+                    f"Unexpected {listing(context.args)}. For several files, give a folder, or a "
+                    "glob in quotes such as '*.csv'."
+                )
+            return super().invoke(context)
+
+    return Refusing
 
 
 def flags_of(options: FeatureOptions | ReadOptions) -> list[str]:

@@ -9,6 +9,7 @@ import typer
 
 from rosenblatt.cli.options import Data, ModelFile
 from rosenblatt.data.options import ReadOptions
+from rosenblatt.errors import RosenblattError
 
 EXAMPLES = [
     "predict penguins.model new.csv",
@@ -36,6 +37,8 @@ def predict(
     from rosenblatt.views.predictions import show_predictions, write_predictions
     from rosenblatt.views.progress import Progress
 
+    if output is not None and output.suffix.lower() in (".xlsx", ".json", ".jsonl", ".parquet"):
+        raise RosenblattError(f"predict writes CSV, not {output.suffix}. Name a .csv file.")
     model = load(model_file)
     source = model.open(data, reading)
     on_screen = output is None and sys.stdout.isatty()

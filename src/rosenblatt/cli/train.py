@@ -16,7 +16,7 @@ EXAMPLES = [
     "train letters --positive F -o f.model",
     "train 'logs/*.parquet' --test held-out.parquet -o logs.model",
 ]
-_COMPILING = "Compiling the kernel for this processor. Later runs skip this."
+_COMPILING = "Compiling a kernel for this kind of data. Later runs like this one skip that."
 
 
 def _for_long_runs(flag: str, metavar: str | None, text: str) -> Any:

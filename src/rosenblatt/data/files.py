@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import shutil
+import signal
 import sys
 import tempfile
 import zlib
@@ -20,6 +21,7 @@ from rosenblatt.notes import Notes
 BLOCK_BYTES = 8 * 2**20
 HEAD_BYTES = 2**18
 MAX_LINE_BYTES = 64 * 2**20
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
 class Input:
@@ -105,6 +107,12 @@ class Input:
         self._copy.seek(0)
         yield self._copy
 
+    def unreadable(self, form: str, error: BaseException) -> RosenblattError:
+        cause = str(error).partition("\n")[0][:200]
+        return RosenblattError(
+            f"{self.name} cannot be read as {form}: {cause}. Save it again, or export it as CSV."
+        )
+
     def _utf8(self, notes: Notes, sampling: bool) -> Iterator[bytes]:
         decoder = self._decoder(self.encoding) if self.encoding else None
         size = min(HEAD_BYTES, BLOCK_BYTES) if sampling else BLOCK_BYTES
@@ -124,13 +132,12 @@ class Input:
                 yield self._decode(decoder, b"")
 
     def _detect(self, block: bytes, notes: Notes) -> str:
-        from charset_normalizer import from_bytes
+        import chardet
 
-        likely = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in block else ["utf_8", "cp1252"]
-        # No threshold: a table of codes and symbols is not prose, but is still text.
-        matches = from_bytes(block, cp_isolation=likely, preemptive_behaviour=False, threshold=100)
-        found = [name for match in matches for name in match.could_be_from_charset]
-        encoding = "utf_8" if "utf_8" in found else [*found, likely[-1]][0]
+        found = chardet.detect(
+            block, max_bytes=len(block), include_encodings=_ENCODINGS, compat_names=False
+        )
+        encoding = found["encoding"] or "utf-8"  # it is not text, as decoding will say
         if encoding == "cp1252":
             notes.remark(f"{self.name} is read as Windows-1252 text. --encoding overrules that.")
         return encoding
@@ -166,7 +173,7 @@ class Input:
                         raise RosenblattError(f"{self.name} can be read only once. Use a file.")
                     self._drained = not sampling
                     if self._pipe is None:
-                        self._pipe = self.path.open("rb") if self.path else sys.stdin.buffer
+                        self._pipe = _open_pipe(self.path)
                     raw = io.BufferedReader(_Replay(self._pipe, self._sampled, sampling))
                 yield gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -175,6 +182,13 @@ class Input:
             ) from error
         except OSError as error:
             raise RosenblattError(f"Cannot read {self.name}: {error.strerror or error}.") from error
+
+
+def _open_pipe(path: Path | None) -> IO[bytes]:
+    if hasattr(signal, "siginterrupt"):  # Polars has Ctrl-C restart a read, which then waits on
+        signal.siginterrupt(signal.SIGINT, True)
+    pipe = path.open("rb") if path else sys.stdin.buffer
+    return io.BytesIO(pipe.read()) if pipe.isatty() else pipe  # so that one Ctrl-D is enough
 
 
 class _Replay(io.RawIOBase):

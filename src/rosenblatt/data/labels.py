@@ -93,14 +93,15 @@ class Classes:
         if len(merged) < len(counts):
             respelt = listing(sorted(set(counts) - set(merged)))
             notes.remark(f"These labels are read as other spellings of a class: {respelt}.")
-        if not one_each:
-            _refuse_near_twins(merged, where)
-        if positive is not None:
-            return cls._against_rest(list(merged), str(positive), where)
-        if len(merged) > MAX_CLASSES:
+        if positive is None and len(merged) > MAX_CLASSES:
             raise _too_many(where)
         if not one_each:
-            _require_classes(merged, where, notes)
+            if positive is None:
+                _require_classes(merged, where, notes)
+            _refuse_near_twins(merged, where)
+            _warn_of_initials(list(merged), where, notes)
+        if positive is not None:
+            return cls._against_rest(list(merged), str(positive), where)
         return cls(list(merged))
 
     @classmethod
@@ -199,6 +200,20 @@ def _refuse_near_twins(names: Iterable[str], where: str) -> None:
                 f"{where}: the labels {twin!r} and {name!r} differ only in punctuation. "
                 "Spell them alike if they are one class, or rename one if they are two."
             )
+
+
+def _warn_of_initials(names: list[str], where: str, notes: Notes) -> None:
+    """Y, y and Yes are kept apart, as A and a must be. Among few classes that is a slip."""
+    initials = Counter(name[:1].casefold() for name in names)
+    letters = {name.casefold() for name in names if len(name) == 1 and name.isalpha()}
+    alike = [
+        name for name in names if initials[(key := name[:1].casefold())] > 1 and key in letters
+    ]
+    if alike and len(initials) <= 3 and all(map(str.isalpha, alike)):
+        notes.warn(
+            f"{where}: {listing(alike)} are separate classes. "
+            "If some mean the same, spell them alike."
+        )
 
 
 def _too_many(where: str) -> RosenblattError:

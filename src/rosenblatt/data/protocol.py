@@ -23,6 +23,8 @@ from rosenblatt.notes import Notes
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+    from rosenblatt.data.labels import Classes
+
 Matrix: TypeAlias = "np.ndarray | csr_array"
 
 
@@ -152,6 +154,8 @@ class Source(ABC):
     notes: Notes
     fraction_read: float = 0.0
     """How far `batches` has got, for a progress bar."""
+    classes: Classes | None = None
+    """Those of the model that will answer the rows. They help to find a column without a name."""
 
     @abstractmethod
     def layout(self, options: FeatureOptions) -> Layout: ...

@@ -91,12 +91,19 @@ def _named(name: str, options: ReadOptions, kind: str | None) -> Source:
     else:
         paths = sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207
     if not paths:
-        advice = "Download it first: only local files are read" if "://" in name else "Check it"
-        raise RosenblattError(
-            f"No file or folder matches the path {name!r}. {advice}. Or try an example: "
-            f"{', '.join(example_names())}, or a truth table's outputs, such as 0110."
-        )
+        raise RosenblattError(f"No file or folder matches the path {name!r}. {_advice(name, kind)}")
     return _from_paths(name, paths, options, kind)
+
+
+def _advice(name: str, kind: str | None) -> str:
+    if "://" in name:
+        return "Download it first: only local files are read."
+    if re.fullmatch("[01]+", name):
+        return "A truth table has 2, 4, 8, 16 or more outputs, such as 0110."
+    if kind == "table" and re.search("[ ,]", name) and not re.search(r"/|\.[a-z]+$", name):
+        return "If it is a row, pipe it in and give - as DATA, or in Python put it in a list."
+    examples = ", ".join(example_names())
+    return f"Check it. Or try an example: {examples}, or a truth table's outputs, such as 0110."
 
 
 def _from_paths(

@@ -16,7 +16,7 @@ from rosenblatt.export.graph import Graph, Value, side_by_side
 
 _ABOUT = {
     "number": "a number; NaN if missing",
-    "date": "days since 1970-01-01, the time as a fraction; NaN if missing",
+    "date": "days since 1970-01-01 (0 if no date) plus the time as a fraction; NaN if missing",
     "category": "a category; empty if missing",
 }
 _DAYS_IN_400_YEARS = 146_097

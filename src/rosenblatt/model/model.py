@@ -104,7 +104,9 @@ class Model:
 
     def open(self, data: Any, options: ReadOptions, y: Any = None) -> Source:
         """Open data of the kind that this model was trained on."""
-        return open_source(data, options, y=y, kind=self.encoding.kind)
+        source = open_source(data, options, y=y, kind=self.encoding.kind)
+        source.classes = self.classes
+        return source
 
     def answer_batches(
         self,
@@ -117,13 +119,16 @@ class Model:
             yield batch, self.answer(batch, source.notes)
 
     def answer(self, batch: Batch, notes: Notes) -> Answers:
-        answers = self.decide(self.encoding.encode(batch, notes))
+        features = self.encoding.encode(batch, notes)
+        answers = self.decide(features)
         overflowed = np.flatnonzero(~np.isfinite(answers.score))
         if len(overflowed):
             raise RosenblattError(
                 f"{batch.place(overflowed[0])}: the values are so large that the score overflows. "
                 "Check that they are in the units that the model was trained on."
             )
+        if self.encoding.kind == "table" and features.shape[0]:
+            self._warn_of_strangers(features, notes)
         if batch.blank is not None:
             answers.guess[batch.blank] = len(self.classes.names)
             answers.score[batch.blank] = np.nan
@@ -146,6 +151,22 @@ class Model:
             evaluation.add(truth, self.answer(batch, source.notes).guess, [*names, *strangers])
         self._check_labels(evaluation, sorted(found), source)
         return evaluation
+
+    def _warn_of_strangers(self, features: Matrix, notes: Notes) -> None:
+        """None of n rows can lie more than √n deviations from their mean."""
+        reach = max(self.report.rows + self.report.earlier_rows, 400) ** 0.5 * self.deviation
+        ends = (
+            each.toarray() if hasattr(each, "toarray") else each
+            for each in (features.min(axis=0), features.max(axis=0))
+        )
+        low, high = map(np.ravel, ends)
+        with np.errstate(over="ignore"):
+            far = (reach > 0) & ((low < self.mean - 2 * reach) | (high > self.mean + 2 * reach))
+        names = self.feature_names if far.any() else []
+        for position in np.flatnonzero(far)[:3]:
+            notes.warn(
+                f"{names[position]!r} has values far beyond any in training. Check their units."
+            )
 
     def _check_labels(self, evaluation: Evaluation, found: list[str], source: Source) -> None:
         if not evaluation.rows:

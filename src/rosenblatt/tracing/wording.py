@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from decimal import Context, Decimal, Inexact
+from decimal import ROUND_FLOOR, Context, Decimal, Inexact
 from fractions import Fraction
 
 from rosenblatt.neuron import Number, Perceptron
@@ -90,3 +90,8 @@ def _variable(name: str) -> str:
 
 def _are_exact(weights: Sequence[Number]) -> bool:
     return all(isinstance(weight, Fraction) for weight in weights)
+
+
+def spell_down(margin: float) -> str:
+    """Three digits of a lower bound, which rounding up would make false."""
+    return spell(float(Context(3, ROUND_FLOOR).create_decimal(margin)))

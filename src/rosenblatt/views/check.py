@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from decimal import ROUND_CEILING, Context, Decimal
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,12 @@ from rich.padding import Padding
 from rich.text import Text
 
 from rosenblatt.diagnosis import Diagnosis, Split, TooLarge
-from rosenblatt.errors import listing
 from rosenblatt.separability import Proof
 from rosenblatt.separability.proof import OUT_OF_TIME
 from rosenblatt.tracing import for_json, linear, spell
+from rosenblatt.tracing.wording import spell_down
 from rosenblatt.views.console import count, out, safe, say, table
+from rosenblatt.views.report import left_out
 
 Suggest = Callable[..., str]
 """Words a command on the same data from its name, further flags and changed options."""
@@ -38,7 +39,7 @@ def show_check(found: Diagnosis | TooLarge, suggest: Suggest) -> None:
     classes = f"{len(dataset.classes.names):,} classes of {dataset.encoding.layout.target!r}"
     say(f"{dataset.name}: {', '.join(sizes)}, {classes}.")
     if dataset.encoding.ignored:
-        say(f"Left out: {listing(dataset.encoding.ignored)}.")
+        say(f"Left out: {left_out(dataset.encoding.ignored)}.")
     out.print()
     if verdict.classes:
         _show_classes(verdict.classes, np.bincount(found.codes))
@@ -104,7 +105,9 @@ def _show_classes(splits: Sequence[Split], rows: np.ndarray) -> None:
     shown = splits[:_MOST_CLASSES] if out.is_terminal else splits
     for split, size in zip(shown, rows, strict=False):
         answer, margin = _ANSWERS[split.proof.separable], split.proof.margin
-        grid.add_row(safe(split.name), answer, f"{size:,}", "" if margin is None else _down(margin))
+        grid.add_row(
+            safe(split.name), answer, f"{size:,}", "" if margin is None else spell_down(margin)
+        )
     out.print(grid)
     if len(shown) < len(splits):
         say(f"... {len(splits) - len(shown):,} more; --json has them all", "dim")
@@ -120,7 +123,7 @@ def _show_plane(found: Diagnosis, split: Split) -> None:
         _indent(f"{split.name!r} when {total} > 0")
     else:
         say(f"It has {count(len(terms), 'weight')}; --json lists them.")
-    say(f"Margin: no row is nearer to it than {_down(proof.margin)}.")
+    say(f"Margin: no row is nearer to it than {spell_down(proof.margin)}.")
     bound = proof.mistake_bound or 0
     say(
         f"Novikoff's bound: from a zero start, the plain rule makes at most "
@@ -229,10 +232,6 @@ def _indent(text: str) -> None:
         out.print(Padding.indent(Text(safe(text)), 2))
     else:
         say(f"  {text}")
-
-
-def _down(margin: float) -> str:
-    return spell(float(Context(3, ROUND_FLOOR).create_decimal(margin)))
 
 
 def _up(bound: int) -> str:

@@ -29,6 +29,7 @@ _CLASSES_SIDE_BY_SIDE = 4
 _MOST_CLASSES = 40
 _WORDS_FOR_A_CLASS = 12
 _MOST_WEIGHTS_IN_JSON = 1_000_000
+_ROOM_FOR_WORKING = 64
 _BAR = 10
 
 
@@ -219,8 +220,12 @@ def show_explanation(model: Model, found: Explanation, top: int | None) -> None:
     for name, amount in totals.items():
         cells = name, *[""] * (2 + centred), f"{amount:+z.{_decimals(found)}f}"
         listed.add_row(*cells, style="bold" if name == "score" else None)
+    if out.width < _ROOM_FOR_WORKING:
+        del listed.columns[2:-2]
     _print_with_bars(listed)
     rule = "weight × (value − mean), where a mean is shown" if centred else "weight × value"
+    if out.width < _ROOM_FOR_WORKING:
+        rule = "worked out in full on a wider terminal"
     say(f"A contribution is {rule}. Inputs that are 0 add nothing, and are left out.", "dim")
 
 

@@ -35,8 +35,7 @@ def show_training(model: Model, saved: Path | None) -> None:
         ("Features", f"{report.features:,}, from {model.encoding.describe()}"),
     ]
     if report.ignored:
-        reasons = [f"{name} ({why})" for name, why in report.ignored.items()]
-        facts.append(("Left out", _some(reasons, "column", "columns")))
+        facts.append(("Left out", left_out(report.ignored)))
     baseline = f"always guessing the commonest class gets {percent(report.baseline_accuracy)}"
     facts.append(("Stopped", why_it_stopped(report)))
     facts.append(("Training accuracy", f"{percent(report.training_accuracy)}; {baseline}"))
@@ -48,6 +47,12 @@ def show_training(model: Model, saved: Path | None) -> None:
         facts.append(("Test accuracy", tested))
     facts.append(("Saved", str(saved) if saved else "no: add -o MODEL to keep it"))
     show_facts(facts)
+
+
+def left_out(ignored: dict[str, str]) -> str:
+    reasons = _some([f"{name} ({why})" for name, why in ignored.items()], "column", "columns")
+    chosen = all("--" in why for why in ignored.values())
+    return reasons if chosen else f"{reasons}; --features overrules that"
 
 
 def show_facts(facts: list[tuple[str, str]]) -> None:

@@ -61,6 +61,10 @@ def train(
     """
     groups: tuple[Any, ...] = (ReadOptions, FeatureOptions, Settings)
     known = [field.name for group in groups for field in fields(group)]
+    by_flag = {
+        each.metadata["flags"][0][2:].replace("-", "_"): each.name for each in fields(Settings)
+    }
+    options = {by_flag.get(name, name): value for name, value in options.items()}
     if unknown := [name for name in options if name not in known]:
         raise RosenblattError(
             f"train has no option {listing(unknown)}. It has {listing(known, len(known))}."

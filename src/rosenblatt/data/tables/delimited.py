@@ -11,7 +11,15 @@ import polars as pl
 from rosenblatt.data.files import Input
 from rosenblatt.data.options import ReadOptions
 from rosenblatt.data.tables.cells import name_key
-from rosenblatt.data.tables.heading import ROWS_SEEN, Expected, Row, commonest, extent, find_heading
+from rosenblatt.data.tables.heading import (
+    ROWS_SEEN,
+    TEXT_NAMES,
+    Expected,
+    Row,
+    commonest,
+    extent,
+    find_heading,
+)
 from rosenblatt.data.tables.records import NOTHING, Dialect, UnclosedQuote, choose_dialect
 from rosenblatt.data.tables.table import Rows, Sheet, text_schema
 from rosenblatt.errors import RosenblattError
@@ -168,10 +176,21 @@ def _dialect(head: str, options: ReadOptions, expected: Expected) -> Dialect:
     if name_key(first.strip('"')) in known:
         return Dialect(NOTHING)
     dialect = choose_dialect(head)
-    if expected.prose and first:
-        # What splits a sentence is a space, or a comma with a space after it.
-        row, _, _ = next(dialect.first_rows(head), ([], 0, 0))
-        spaced = dialect.cell or re.match(r"[^,;\t|]*[,;] (?![0-9]+$)", first)
-        if spaced and known.isdisjoint(map(name_key, row)):
-            return Dialect(NOTHING)
+    if expected.prose and first and not _is_table(head, dialect, known, expected):
+        return Dialect(NOTHING)
     return dialect
+
+
+def _is_table(head: str, dialect: Dialect, known: set[str], expected: Expected) -> bool:
+    """Whether lines are rows of cells, rather than texts that happen to hold the separator."""
+    rows = [row for row, _, _ in islice(dialect.first_rows(head), ROWS_SEEN)]
+    names = {*known, *TEXT_NAMES} if len(rows) > 1 and not dialect.cell else known
+    if not rows or not names.isdisjoint(map(name_key, rows[0])):
+        return True
+    if dialect.cell:
+        return False
+    # What splits a sentence is a mark with a space after it, or a comma within a number.
+    in_sentence = re.match(r"[^,;\t|\n]*(?:[,;] (?![0-9]+\n)|[0-9],[0-9]{3})", head.lstrip())
+    labelled = all(any(map(expected.is_label, row)) for row in rows[:5])
+    regular = len(rows) > 1 and len({len(row) for row in rows}) == 1
+    return regular and labelled if in_sentence else regular or labelled

@@ -1,4 +1,4 @@
-"""Which kind of table a file holds, and the readers of those that are not delimited text."""
+"""Which kind of table a file holds, and the readers of Parquet and JSON Lines."""
 
 import json
 import re
@@ -14,17 +14,17 @@ from rosenblatt.data.files import Input
 from rosenblatt.data.options import ReadOptions
 from rosenblatt.data.tables.cells import name_key
 from rosenblatt.data.tables.delimited import Delimited
-from rosenblatt.data.tables.heading import ROWS_SEEN, Expected, find_heading
+from rosenblatt.data.tables.heading import Expected
 from rosenblatt.data.tables.table import (
     MAX_COLUMNS,
     SAMPLE_ROWS,
     Rows,
-    Sheet,
     Table,
     numbered,
     text_schema,
 )
-from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.data.tables.workbook import Workbook
+from rosenblatt.errors import RosenblattError
 from rosenblatt.notes import Notes
 
 WINDOW_CELLS = 10 * 2**20
@@ -74,60 +74,7 @@ class Parquet(Table):
             with self._file.seekable() as stream:  # given a path, Polars would follow URLs
                 yield pl.scan_parquet(stream)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            raise _unreadable(self._file, "Parquet", error) from error
-
-
-class Workbook(Sheet):
-    def __init__(self, file: Input, options: ReadOptions, expected: Expected, notes: Notes) -> None:
-        cells = _sheet_cells(file, options.sheet, notes)
-        filled = cells.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series()
-        places = filled.arg_true().to_numpy()
-        first = [[(cell or "").strip() for cell in row] for row in cells[places[:ROWS_SEEN]].rows()]
-        lines = (places[:ROWS_SEEN] + 1).tolist()
-        heading = find_heading(first, lines, options.header, expected, f"{file.name}, row", notes)
-        body = places[heading.rows :]
-        start, end = (int(body[0]), int(body[-1]) + 1) if len(body) else (0, 0)
-        self._rows = Rows(numbered(cells[start:end]), np.arange(start, end) + 1)
-        super().__init__(file.name, heading.names, cells.width, notes)
-
-    def read_all(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
-        self.fraction_read = 1.0
-        yield self._rows
-
-
-def _sheet_cells(file: Input, wanted: str | None, notes: Notes) -> pl.DataFrame:
-    """The chosen sheet, or else the first visible one that holds a table, as text."""
-    import fastexcel
-
-    try:
-        with file.seekable() as stream:
-            book = fastexcel.read_excel(stream.read())
-        names = book.sheet_names
-        choices = names if wanted is None else [_sheet_named(str(wanted), names, file)]
-        tables = {}
-        for name in choices:
-            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            if sheet.height and sheet.width and (wanted or sheet.visible == "visible"):
-                tables[name] = sheet.to_polars()
-                if sheet.height > 2 and sheet.width > 1:  # more than a cover or a note
-                    tables = {name: tables[name]}
-                    break
-    except (fastexcel.FastExcelError, pl.exceptions.PolarsError) as error:
-        raise _unreadable(file, "a workbook", error) from error
-    if not tables:
-        raise RosenblattError(f"{file.name} is empty. Give a sheet with rows of data.")
-    name, cells = next(iter(tables.items()))
-    if wanted is None and len(names) > 1:
-        notes.remark(f"{file.name}: sheet {name!r} is read, of {listing(names)}. See --sheet.")
-    return cells
-
-
-def _sheet_named(wanted: str, names: list[str], file: Input) -> str:
-    choices = {str(number): name for number, name in enumerate(names, 1)}
-    choices |= {name_key(name): name for name in names}
-    if name_key(wanted) not in choices:
-        raise RosenblattError(f"{file.name} has no sheet {wanted!r}. It has {listing(names)}.")
-    return choices[name_key(wanted)]
+            raise self._file.unreadable("Parquet", error) from error
 
 
 class JsonLines(Table):
@@ -200,10 +147,3 @@ def _flat(row: dict[str, Any], prefix: str = "") -> dict[str, str | None]:
         else:
             flat[prefix + key] = str(value).lower()
     return flat
-
-
-def _unreadable(file: Input, form: str, error: BaseException) -> RosenblattError:
-    cause = str(error).partition("\n")[0][:200]
-    return RosenblattError(
-        f"{file.name} cannot be read as {form}: {cause}. Save it again, or export it as CSV."
-    )

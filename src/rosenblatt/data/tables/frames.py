@@ -62,7 +62,7 @@ def _columns(data: Any) -> tuple[list[str] | None, list[pl.Series]]:
     if array.ndim != 2:
         raise RosenblattError(
             f"Cannot read this {type(data).__name__} as a table. Give a path, a frame, a 2-D array "
-            "or a list of equally long rows; a single row is written [[1, 2]]."
+            "or a list of equally long rows; one row is written [[1, 2]] or [{'age': 31}]."
         )
     return None, [_series(column) for column in array.T]
 

@@ -1,6 +1,7 @@
 """What stands above a table's rows: a title, the columns' names, their units."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ from rosenblatt.data.tables.dates import is_date
 from rosenblatt.notes import Notes
 
 TARGET_NAMES = ("label", "target", "class", "y", "labels", "classes")
+TEXT_NAMES = ("text", "message", "sms", "body", "content", "review", "comment", "sentence", "tweet")
 ROWS_SEEN = 200
 
 Row = list[str]
@@ -26,6 +28,7 @@ class Expected:
     """For each width that a file without names may have, where its numbers and dates are."""
     prose: bool = False
     """Whether the only input is free text, so that a file may be just its lines."""
+    is_label: Callable[[str], bool] = lambda text: False
 
 
 @dataclass(frozen=True)
@@ -118,10 +121,15 @@ def _is_header(rows: list[Row], known: set[str], expected: Expected) -> bool:
     matches = sum(name_key(cell) in known for cell in rows[0])
     if matches > min(len(known), len(rows[0])) / 2:
         return True
+    if expected.prose and not any(map(expected.is_label, rows[0])):
+        keys = set(map(name_key, rows[0]))
+        if not keys.isdisjoint(TEXT_NAMES) and all(len(key.split()) < 3 for key in keys):
+            return True
     first = _first_row(rows)
     numeric = first["numeric"] | first["column"].is_in(expected.numeric.get(len(rows[0]), []))
     words, values = int((first["word"] & numeric).sum()), int(first["value"].sum())
-    familiar = int((first["recurs"] & ~numeric).sum())
+    over_y_and_n = (first["text"] == "y") & bool(words)
+    familiar = int((first["recurs"] & ~numeric & ~over_y_and_n).sum())
     novel = int((first["word"] & first["repetitive"] & ~first["recurs"] & ~numeric).sum())
     if words and words + min(novel, words) > values + familiar:
         return True

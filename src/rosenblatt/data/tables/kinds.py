@@ -24,6 +24,8 @@ _PERHAPS_ID = re.compile(
     r"(id|\b(no|nr|num|number|index|idx|row|rownames|key|serial|obs|record)|#)\W*$"
     r"|^$|^unnamed|^ ?index level"
 )
+_COUNTED = re.compile(r"n|s ?no|sr|seq|line|case|item|entry|sample|subject|patient|respondent")
+_POSTAL = re.compile(r"\b(zip|plz|(zip|post|postal) ?code)$")
 _PERSONAL = re.compile(r"(full|first|last|sur|user|customer|patient|passenger|student)? ?name")
 
 
@@ -97,7 +99,8 @@ def identifier(cells: pl.Series, name: str, kind: str, first: bool) -> str | Non
     key = _words_of(name)
     surely, perhaps = _SURELY_ID.search(key), _PERHAPS_ID.search(key) and (name or first)
     personal = kind in ("category", "text") and _PERSONAL.fullmatch(key)
-    if not (surely or perhaps or personal or first):
+    counted = first and _COUNTED.fullmatch(key)
+    if not (surely or perhaps or personal or counted):
         return None
     cells = trimmed(cells).drop_nulls()
     rows = len(cells)
@@ -109,7 +112,7 @@ def identifier(cells: pl.Series, name: str, kind: str, first: bool) -> str | Non
     if len(values) < 3 or not (np.abs(values) < 1e30).all() or (values % 1).any():
         return None
     steps = np.diff(values)
-    if values[0] in (0, 1) and (steps == 1).all() and rows >= (5 if name and perhaps else 30):
+    if counts_rows(cells) and rows >= (5 if name and perhaps else 30):
         return "the row number"
     if surely:
         return "an identifier" if distinct > 0.5 else None
@@ -124,9 +127,14 @@ def identifier(cells: pl.Series, name: str, kind: str, first: bool) -> str | Non
     return "an identifier" if found else None
 
 
+def counts_rows(cells: pl.Series) -> bool:
+    values = any_numbers(trimmed(cells)).drop_nulls().to_numpy()
+    return len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
 def is_code(cells: pl.Series, name: str) -> bool:
     """Whether numbers name a few things, as in `store_id`, rather than measure them."""
-    if not _SURELY_ID.search(_words_of(name)):
+    if not any(pattern.search(_words_of(name)) for pattern in (_SURELY_ID, _POSTAL)):
         return False
     values = any_numbers(trimmed(cells)).drop_nulls()
     return bool((values == values.floor()).all())

@@ -9,7 +9,13 @@ from rosenblatt.data.options import FeatureOptions
 from rosenblatt.data.protocol import Batch
 from rosenblatt.data.tables.cells import name_key, stacked
 from rosenblatt.data.tables.heading import TARGET_NAMES, Expected
-from rosenblatt.data.tables.kinds import guess_kinds, identifier, is_code, no_label_words
+from rosenblatt.data.tables.kinds import (
+    counts_rows,
+    guess_kinds,
+    identifier,
+    is_code,
+    no_label_words,
+)
 from rosenblatt.data.tables.names import Names
 from rosenblatt.data.tables.table import BATCH_CELLS, Table
 from rosenblatt.errors import RosenblattError
@@ -118,6 +124,11 @@ def choose_layout(
         elif kinds[index] == "number" and is_code(cells[index], name):
             kinds[index] = "category"
             notes.remark(f"Column {name!r} is read as categories. --numbers overrules that.")
+        elif index == first and len(cells[index]) >= 30 and counts_rows(cells[index]):
+            notes.warn(
+                f"Column {name!r} counts up by one from row to row. If it is just the row number, "
+                "leave it out with --ignore."
+            )
     no_label = [] if target is None else no_label_words(cells[target])
     return TableLayout(
         names=[names.all[index] for index in used],

@@ -15,11 +15,11 @@ from rosenblatt.data.tables.formats import open_table
 from rosenblatt.data.tables.frames import Frame, label_series
 from rosenblatt.data.tables.heading import TARGET_NAMES, Expected
 from rosenblatt.data.tables.inputs import Inputs
-from rosenblatt.data.tables.layout import TableLayout, choose_layout, columns_used
+from rosenblatt.data.tables.layout import TableLayout, choose_layout
+from rosenblatt.data.tables.matching import match
 from rosenblatt.data.tables.names import Names
 from rosenblatt.data.tables.table import Rows, Table
 from rosenblatt.data.tables.values import Conventions, settle
-from rosenblatt.errors import RosenblattError
 from rosenblatt.notes import Notes
 
 _BATCH_BYTES = 2**24
@@ -56,6 +56,8 @@ class TableSource(Source):
             self.notes.remark(
                 f"{table.name}: its first row is read as the header. --no-header overrules that."
             )
+        if self._labels is None and options.target is None and not isinstance(table, Frame):
+            self._remark_on_target(layout)
         columns = Names(table).require(list(layout.kinds))
         styles = self._conventions(table, layout, columns).styles
         shown = {kind: {styles[kind][name] for name in layout.of_kind(kind)} for kind in styles}
@@ -64,7 +66,8 @@ class TableSource(Source):
 
     def batches(self, layout: Any, *, labelled: bool, keep: Sequence[str] = ()) -> Iterator[Batch]:
         for done in range(len(self._files)):
-            expected = replace(layout.expected, prose=False) if labelled else layout.expected
+            prose = layout.expected.prose and not labelled
+            expected = replace(layout.expected, prose=prose, is_label=self._is_label)
             table = self._open(done, expected)
             for batch in self._read(table, layout, labelled, keep):
                 self.fraction_read = (done + table.fraction_read) / len(self._files)
@@ -74,6 +77,15 @@ class TableSource(Source):
     def parts(self) -> list[Source]:
         files = [file.fresh() for file in self._files if isinstance(file, Input)]
         return [TableSource(file.name, [file], self._options) for file in files] or [self]
+
+    def _remark_on_target(self, layout: TableLayout) -> None:
+        last, named = layout.target == layout.names[-1], name_key(layout.target) in TARGET_NAMES
+        if not (last and named):
+            why = "the last column" if last else "named like one"
+            self.notes.remark(f"The target is {layout.target!r}, {why}. --target chooses another.")
+
+    def _is_label(self, text: str) -> bool:
+        return self.classes is not None and self.classes.knows(text)
 
     def _open(self, index: int, expected: Expected) -> Table:
         file = self._files[index]
@@ -88,7 +100,7 @@ class TableSource(Source):
     ) -> Iterator[Batch]:
         names = Names(table)
         in_table = labelled and self._labels is None
-        columns = self._match(table, names, layout, in_table)
+        columns = match(table, layout, in_table, self._is_label, self.notes)
         target = columns.pop(layout.target) if in_table else None
         kept = {names.all[index]: index for index in names.choose_all(keep, "keep")}
         conventions = self._conventions(table, layout, columns)
@@ -116,43 +128,12 @@ class TableSource(Source):
             return self._labels[rows.lines - 1]
         return _without(trimmed(rows.cells.to_series(target)), layout.no_label).alias(layout.target)
 
-    def _match(
-        self, table: Table, names: Names, layout: TableLayout, with_target: bool
-    ) -> dict[str, int]:
-        """Where each column that the layout needs is: by name, or by position without names."""
-        needed = [*layout.kinds, *[layout.target] * with_target]
-        if names.named and layout.named:
-            return names.require(needed)
-        if with_target and layout.target not in layout.names:
-            orders = [[*layout.names, layout.target]]
-        else:
-            orders = [layout.names, *([] if with_target else [layout.inputs, list(layout.kinds)])]
-        found: list[dict[str, int]] = []
-        for used in range(table.width), columns_used(table, names):
-            order = next((order for order in orders if len(order) == len(used)), None)
-            if order and (not found or order == layout.inputs):
-                position = dict(zip(order, used, strict=True))
-                found.append({name: position[name] for name in needed})
-        if found and found[0] != found[-1]:
-            raise RosenblattError(
-                f"{table.name} ends in an empty column, which could be a missing input or just a "
-                "trailing separator. Add a header, or write NA in those cells or delete them."
-            )
-        if found:
-            if names.named != layout.named and table.has_margins:
-                self.notes.remark(f"{table.name}: its columns are matched by position.")
-            return found[0]
-        wanted = f"{len(orders[0]):,} with the label" if with_target else f"{len(layout.inputs):,}"
-        raise RosenblattError(
-            f"{table.name} has {table.width:,} columns, but the model needs {wanted}. Without "
-            "names on both sides they are matched by position: give them as in the training data."
-        )
-
     def _conventions(self, table: Table, layout: TableLayout, at: dict[str, int]) -> Conventions:
         cells, styles = table.sample.get_columns(), {}
         for kind in ("number", "date"):
             sample = {name: cells[at[name]] for name in layout.of_kind(kind, "unknown")}
-            fallback = (kind == "number" and table.decimal) or layout.styles.get(kind)
+            hints = {table.decimal if kind == "number" else None, layout.styles.get(kind)} - {None}
+            fallback = hints.pop() if len(hints) == 1 else None
             styles[kind] = settle(sample, kind, self._options, fallback)
         return Conventions(styles, layout.missing)
 

@@ -94,9 +94,9 @@ class Conventions:
         refuse(
             unread.filter(values[unread].is_null()),
             lambda name: (
-                f"which is not a {kind}. Correct it, or delete the row if it holds units or "
-                "totals. To train, --missing WORD reads a word as no value, and "
-                f"--categories {name!r} reads the column as categories."
+                f"which is not a {kind}. Correct it, take any unit out of the cells, or delete a "
+                "row of units or totals. To train, --missing WORD reads a word as no value, "
+                f"and --categories {name!r} reads the column as categories."
             ),
         )
         return values

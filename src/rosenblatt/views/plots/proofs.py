@@ -13,7 +13,7 @@ from rosenblatt.errors import RosenblattError
 from rosenblatt.model.model import Model, decide
 from rosenblatt.separability import Proof, separability
 from rosenblatt.separability.proof import MAX_VALUES, SECONDS, Deadline
-from rosenblatt.tracing import spell
+from rosenblatt.tracing.wording import spell_down
 from rosenblatt.views.plots import plane, style
 from rosenblatt.views.plots.points import MOST_DRAWN, Points, as_matrix, columns_of, read_points
 from rosenblatt.views.plots.subject import Subject, input_names
@@ -136,7 +136,7 @@ def _margin(ax: Axes, subject: Subject, points: Points, found: Proof) -> tuple[s
         dashes: dict[str, Any] = {"colors": style.GREY, "linestyles": "--", "linewidths": 1}
         ax.contour(xs, ys, corners, [-margin, margin], **dashes)
         key.append((Line2D([], [], color=style.GREY, ls="--", lw=1), "margin"))
-        caption += f" No row is nearer to it than {spell(margin, 3)}."
+        caption += f" No row is nearer to it than {spell_down(margin)}."
     return f"A {what} splits {_pair(subject)}", caption, key
 
 

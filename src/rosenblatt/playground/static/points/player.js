@@ -68,6 +68,11 @@ $("scrub").addEventListener("input", ({ target }) => jump(target.valueAsNumber, 
 $("speed").max = SPEEDS.length - 1;
 $("speed").addEventListener("input", ({ target }) => update({ speed: SPEEDS[target.value] }));
 
+// A button that was clicked, rather than reached by Tab, would otherwise keep Space for itself.
+addEventListener("click", ({ detail, target }) => {
+  if (detail && state.view === "points") target.closest("button")?.blur();
+});
+
 addEventListener("keydown", (event) => {
   const action = { " ": "play", ArrowLeft: "back", ArrowRight: "forward" }[event.key];
   const taken = event.key === " " ? "button, input, dialog" : "input, canvas, dialog";

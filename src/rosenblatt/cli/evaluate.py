@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rosenblatt.cli.options import Data, Json, ModelFile
+from rosenblatt.cli.options import Data, Json, ModelFile, is_typed
 from rosenblatt.data.options import ReadOptions
 from rosenblatt.errors import RosenblattError
 
@@ -33,7 +33,7 @@ def evaluate(
     if damage and model.encoding.kind != "glyphs":
         raise RosenblattError(f"--damage is for glyphs, and {model_file} is not a model of glyphs.")
     source, curves = model.open(data, reading), []
-    with Progress() as progress:
+    with Progress(shown=not is_typed(data)) as progress:
         progress.stage("Evaluating")
         batches = read_labelled(source, model.encoding.layout, lambda n: progress.rows(n, source))
         if damage:

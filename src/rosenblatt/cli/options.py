@@ -17,8 +17,13 @@ from rosenblatt.errors import RosenblattError, listing
 DATA_HELP = "A file, folder, quoted glob, - for standard input, or an example such as iris."
 
 
+def is_typed(data: str) -> bool:
+    """Whether the rows come from the keyboard, where a progress line would overwrite them."""
+    return data == "-" and sys.stdin.isatty()
+
+
 def _prompt_if_typed(data: str) -> str:
-    if data == "-" and sys.stdin.isatty():
+    if is_typed(data):
         print("Type the rows, then press Ctrl-D.", file=sys.stderr)
     return data
 

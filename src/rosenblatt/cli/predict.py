@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rosenblatt.cli.options import Data, ModelFile
+from rosenblatt.cli.options import Data, ModelFile, is_typed
 from rosenblatt.data.options import ReadOptions
 from rosenblatt.errors import RosenblattError
 
@@ -42,7 +42,7 @@ def predict(
     model = load(model_file)
     source = model.open(data, reading)
     on_screen = output is None and sys.stdout.isatty()
-    with Progress(shown=not on_screen) as progress:
+    with Progress(shown=not (on_screen or is_typed(data))) as progress:
         progress.stage("Predicting")
         answered = model.answer_batches(
             source, keep or (), lambda rows: progress.rows(rows, source)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from rosenblatt.cli.options import Data, Json, flags_of
+from rosenblatt.cli.options import Data, Json, flags_of, is_typed
 from rosenblatt.data.options import FeatureOptions, ReadOptions
 from rosenblatt.engine.settings import Settings
 
@@ -66,7 +66,7 @@ def train(
     checkpoint = None
     if output is not None and (output.is_file() or not output.exists()):
         checkpoint = output.with_name(f"{output.name}.checkpoint")
-    progress = Progress()
+    progress = Progress(shown=not is_typed(data))
     job = Job(
         reading,
         features,

@@ -86,8 +86,8 @@ class Layout(Protocol):
     def target(self) -> str:
         """The name of what is predicted."""
 
-    def summarise(self, batch: Batch) -> Any:
-        """The `Summary` of a batch of labelled rows."""
+    def summarise(self, batch: Batch) -> Summary:
+        """The statistics of a batch of labelled rows."""
 
     def fit(self, summary: Any, notes: Notes) -> Encoding:
         """The encoding for rows with these statistics."""

@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv-lowest
 
-.PHONY: demo test lint wheel-trial bench
+.PHONY: demo test test-lowest lint wheel-trial bench
 
 demo: .venv/.product
 	mkdir -p build
@@ -11,6 +12,9 @@ demo: .venv/.product
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+test-lowest: $(LOWEST)/.dev
+	$(LOWEST)/bin/pytest -n auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -35,4 +39,14 @@ bench: .venv/.bench
 
 .venv/.dev .venv/.bench: .venv/.%: pyproject.toml | .venv/.pip
 	$(BIN)/python -m pip install --quiet --editable ".[all]" --group $*
+	touch $@
+
+# Two steps, because the development tools have no bounds and should be the newest that fit.
+$(LOWEST)/.dev: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python -m pip install --quiet "uv>=0.8"
+	$(LOWEST)/bin/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \
+		--all-extras pyproject.toml --output-file $(LOWEST)/versions.txt
+	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --constraints $(LOWEST)/versions.txt \
+		--editable ".[all]" --group dev
 	touch $@

@@ -281,3 +281,12 @@ def test_a_wrong_width_or_index_is_refused():
     broken.indices[1] = 9
     with pytest.raises(ValueError, match="indices"):
         model.predict(broken)
+
+
+def test_partial_fit_goes_on_from_assigned_weights_and_checks_class_weights():
+    X, y = noisy_rule(500, 5)
+    model = PerceptronClassifier().fit(X, y)
+    model.coef_, model.intercept_ = -model.coef_, -model.intercept_
+    assert model.partial_fit(X[:1], y[:1]).score(X, y) < 0.3
+    with pytest.raises(ValueError, match="class_weight"):
+        PerceptronClassifier(class_weight={"1": 20}).partial_fit(X, y, classes=[0, 1])

@@ -99,3 +99,22 @@ def test_an_unreachable_scheduler_is_explained(cli, monkeypatch):
 def test_a_missing_extra_is_explained(cli, monkeypatch):
     monkeypatch.setattr(connection, "find_spec", lambda _: None)
     assert ".[dask]" in cli("train", "iris", "--workers", 2, status=2).stderr
+
+
+def test_a_relative_path_is_the_clients(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "here.csv").write_text("size,y\n1,a\n2,a\n8,b\n9,b\n")
+    assert train("here.csv", scheduler=client).feature_names == ["size"]
+
+
+def test_a_cluster_refuses_a_pipe(process):
+    refused = process("train", "-", "--workers", 1, input="x,y\n1,a\n2,b\n", status=2)
+    assert "Save the rows in a file" in refused.stderr
+
+
+def test_a_frame_is_predicted_partition_by_partition():
+    rows = pd.DataFrame({"size": [1, 2, 8, 9], "y": list("aabb")})
+    model, frame = train(rows), dd.from_pandas(rows, 2)
+    with pytest.raises(RosenblattError, match="map_partitions"):
+        model.predict(frame)
+    assert frame.map_partitions(model.predict).compute(scheduler="sync").tolist() == list("aabb")

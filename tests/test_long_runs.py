@@ -176,3 +176,29 @@ def test_a_small_file_does_not_undo_a_large_one():
     assert later.evaluate(held_out).accuracy > large.evaluate(held_out).accuracy - 0.005
     grown = train(rows[:5000], start_from=train(rows[5000:5060]))
     assert grown.evaluate(held_out).accuracy > large.evaluate(held_out).accuracy - 0.01
+
+
+def test_going_on_keeps_the_models_settings():
+    rows = table(*noisy_rule(3_000, 10))
+    first = train(rows[50:], eta0=0.001, class_weight="balanced")
+    later = train(rows[:50], start_from=first)
+    assert later.report.settings == first.report.settings
+    np.testing.assert_allclose(later.weights, first.weights, atol=0.05 * abs(first.weights).max())
+    with pytest.raises(RosenblattError, match="keeps the model's eta0"):
+        train(rows[:50], start_from=first, eta0=100)
+
+
+def test_a_new_class_in_a_small_file_does_not_undo_the_old():
+    X, y = noisy_rule(12_000, 10, classes=5)
+    rows = table(X, y)
+    first, held_out = train(rows[:8000].filter(pl.col("label") < 4)), rows[8100:]
+    later, afresh = train(rows[8000:8100], start_from=first), train(rows[8000:8100])
+    assert later.evaluate(held_out).accuracy > afresh.evaluate(held_out).accuracy + 0.03
+    old = held_out.filter(pl.col("label") < 4)
+    assert np.mean((guess := later.predict(old))[guess < 4] == first.predict(old)[guess < 4]) > 0.98
+
+
+def test_a_faulty_test_file_is_found_before_learning(monkeypatch):
+    monkeypatch.delattr("rosenblatt.workflow.training.fit")
+    with pytest.raises(RosenblattError, match="lacks the column"):
+        train("iris", test="wine")

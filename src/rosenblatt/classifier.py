@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import fields
 from numbers import Integral
+from operator import is_
 from typing import Any, Self
 
 import numpy as np
@@ -147,7 +148,11 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
             known.append(self.classes_)
         if len({isinstance(each[0], str) for each in known}) > 1:
             raise RosenblattError("The labels mix text and numbers. Give them all one type.")
-        classes = np.unique(np.concatenate(known))
+        declared, classes = classes is not None, np.unique(np.concatenate(known))
+        if declared:
+            check_class_weight(self._settings(), classes.tolist())
+        if trainer is not None and not all(map(is_, (self.coef_, self.intercept_), self._given)):
+            trainer = trainer.restarted(self._plane())
         data = self._data(matrix, np.searchsorted(classes, found)[labels], sample_weight)
         trainer = carry_on(trainer, self._settings(), classes.tolist(), data)
         return self._keep(classes, trainer, trainer.step(data), "max_epochs")
@@ -222,7 +227,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
     def _keep(self, classes: np.ndarray, trainer: Trainer, plane: Plane, reason: str) -> Self:
         """Nothing changes until training has succeeded, so bad input loses nothing."""
         self._trainer, self.classes_, self.stop_reason_ = trainer, classes, reason
-        self.coef_, self.intercept_ = plane
+        self.coef_, self.intercept_ = self._given = plane
         self.n_iter_, self.history_ = trainer.history.epochs, trainer.history.kept
         return self
 

@@ -16,7 +16,7 @@ EXAMPLES = [
     "train letters --positive F -o f.model",
     "train 'logs/*.parquet' --test held-out.parquet -o logs.model",
 ]
-_COMPILING = "Compiling a kernel for this kind of data. Later runs like this one skip that."
+_COMPILING = "Compiling a kernel for this kind of data, and caching it if possible."
 
 
 def _for_long_runs(flag: str, metavar: str | None, text: str) -> Any:
@@ -86,7 +86,7 @@ def train(
     try:
         with progress, on_compile(lambda: tell("Note", _COMPILING, "dim")):
             model = run(data, None, job)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemExit):
         if checkpoint is not None and checkpoint.exists():
             tell("Stopped", "to go on, run the same command with --resume.", "bold")
         raise
@@ -100,6 +100,6 @@ def train(
         show_json(asdict(report))
     else:
         show_training(model, output)
-    if report.training_accuracy < 1 and start_from is None:
+    if report.training_accuracy < 1 and start_from is None and data != "-":
         check = shlex.join(["rosenblatt", "check", data, *flags_of(features), *flags_of(reading)])
         suggest("To see whether any perceptron could get every row right:", check)

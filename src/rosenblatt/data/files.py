@@ -18,6 +18,7 @@ from rosenblatt.engine.rows import Result, ahead
 from rosenblatt.errors import RosenblattError
 from rosenblatt.notes import Notes
 
+STANDARD_INPUT = "standard input"
 BLOCK_BYTES = 8 * 2**20
 HEAD_BYTES = 2**18
 MAX_LINE_BYTES = 64 * 2**20
@@ -29,7 +30,7 @@ class Input:
 
     def __init__(self, path: Path | None, encoding: str | None = None) -> None:
         self.path = path
-        self.name = "standard input" if path is None else str(path)
+        self.name = STANDARD_INPUT if path is None else str(path)
         self.encoding = encoding
         self.fraction_read = 0.0
         self._pipe: IO[bytes] | None = None
@@ -37,11 +38,15 @@ class Input:
         self._drained = False
         self._copy: IO[bytes] | None = None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process may have another working folder."""
+        return {**vars(self), "path": self.path and self.path.absolute()}
+
     def fresh(self) -> "Input":
         """The same file with nothing held in memory, to read here or in another process."""
         if self.path is None or not self.path.is_file():
             return self
-        again = Input(self.path.absolute(), self.encoding)
+        again = Input(self.path, self.encoding)
         again.name = self.name
         return again
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.data.examples import example_names, open_example
-from rosenblatt.data.files import Input
+from rosenblatt.data.files import STANDARD_INPUT, Input
 from rosenblatt.data.options import ReadOptions
 from rosenblatt.data.protocol import Encoding, Source
 from rosenblatt.data.svmlight import SparseEncoding, SparseSource, is_svmlight
@@ -61,6 +61,11 @@ def encoding_from_json(saved: dict[str, Any]) -> Encoding:
 
 
 def _in_memory(data: Any, y: Any, options: ReadOptions, kind: str | None) -> Source:
+    if hasattr(data, "map_partitions"):
+        raise RosenblattError(
+            "A Dask frame can only be trained on. Give frame.compute() here, or predict with "
+            "frame.map_partitions(model.predict)."
+        )
     if hasattr(data, "tocsr"):
         return SparseSource.from_matrix(data, y)
     if hasattr(type(data), "columns") and kind in (None, "table"):
@@ -82,7 +87,7 @@ def _depth(data: Any) -> int:
 
 def _named(name: str, options: ReadOptions, kind: str | None) -> Source:
     if name == "-":
-        return _from_paths("standard input", [None], options, kind)
+        return _from_paths(STANDARD_INPUT, [None], options, kind)
     pattern = os.path.expanduser(name)  # noqa: PTH111
     if os.path.exists(pattern):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         paths = [Path(pattern)]

@@ -4,6 +4,7 @@ Dask is imported only when a cluster is used.
 """
 
 from rosenblatt.distributed.connection import connect
+from rosenblatt.distributed.mixing import for_mixing
 from rosenblatt.distributed.parts import Collection, Parts, is_collection
 
-__all__ = ["Collection", "Parts", "connect", "is_collection"]
+__all__ = ["Collection", "Parts", "connect", "for_mixing", "is_collection"]

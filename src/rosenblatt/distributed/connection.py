@@ -1,7 +1,10 @@
 """Finding, starting and leaving a cluster."""
 
 import logging
+import os
+import signal
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
@@ -27,6 +30,9 @@ def connect(workers: int | None, scheduler: Any) -> Iterator[Any]:
             dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
         )
         if isinstance(scheduler, str):
+            log = logging.getLogger("distributed.client")  # it would repeat the errors below
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
             client = stack.enter_context(_join(scheduler))
         else:
             client = scheduler or (None if workers else _current_client())
@@ -76,15 +82,38 @@ def _join(address: str) -> Any:
 
 
 def _start(stack: ExitStack, workers: int | None) -> Any:
+    import dask
     from distributed import Client, LocalCluster
 
-    cluster = LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        local_directory=stack.enter_context(tempfile.TemporaryDirectory(prefix="rosenblatt-")),
-        silence_logs=logging.CRITICAL,
-    )
-    return stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))
+    scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="rosenblatt-"))
+    stack.enter_context(dask.config.set({"temporary-directory": scratch}))
+    try:
+        with _deaf_to_ctrl_c():
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
+                silence_logs=logging.CRITICAL,
+            )
+            stack.enter_context(cluster)
+    except RuntimeError as error:
+        raise RosenblattError(
+            f"The local cluster did not start: {error} A script that starts one must do so under "
+            '`if __name__ == "__main__":`.'
+        ) from error
+    client = stack.enter_context(Client(cluster, set_as_default=False))
+    if hasattr(os, "setpgrp"):  # out of the terminal's reach, since Polars listens for Ctrl-C again
+        client.run(os.setpgrp)
+    return client
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers inherit this, so they are closed in order instead of each printing a traceback."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            stack.callback(signal.signal, signal.SIGINT, before)
+        yield

@@ -6,15 +6,17 @@ results are then mixed in proportion to their rows, always in the same order.
 
 from collections.abc import Callable, Iterable
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from rosenblatt.engine.blocks import Blocks, Rows
+from rosenblatt.engine.history import patience
 from rosenblatt.engine.kernels import Rule
 from rosenblatt.engine.passes import Block, Passes
 from rosenblatt.engine.rows import Result
+from rosenblatt.engine.settings import Settings
 from rosenblatt.engine.state import State
 
 _Outcome = tuple[dict[str, np.ndarray], np.ndarray]
@@ -47,6 +49,13 @@ class Partitions(Rows):
             # So that the running average takes in every weight that every partition held.
             lagging += mixed_change * before + lag
         return tallies
+
+
+def for_mixing(settings: Settings, data: Rows) -> Settings:
+    """An average of several partitions' epochs gains less than one epoch, so it gets more time."""
+    if settings.n_iter_no_change == "auto" and isinstance(data, Partitions) and data.blocks[1:]:
+        return replace(settings, n_iter_no_change=3 * (patience(settings, data.rows) or 1))
+    return settings
 
 
 def _learn(block: Block, start: tuple[Any, ...], passes: Passes, sparse: bool) -> _Outcome:

@@ -100,5 +100,5 @@ def check_class_weight(settings: Settings, classes: Sequence[Any]) -> None:
         if unknown and any(label not in settings.class_weight for label in classes):
             raise RosenblattError(
                 f"class_weight (--class-weight) names {listing(unknown)}, but the classes are "
-                f"{listing(classes)}."
+                f"{listing(classes)}. Give each with the spelling and the type that y has."
             )

@@ -1,7 +1,7 @@
 """The epoch loop. The estimator, the command, streaming and Dask all drive this one trainer."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -44,6 +44,13 @@ class Trainer:
         if plane is not None:
             state.start_at(plane)
         return cls(settings, classes, moments, data.totals(len(classes)), state)
+
+    def restarted(self, plane: Plane) -> "Trainer":
+        """A copy that goes on from other weights, with no average so far."""
+        old = self.state
+        state = State.zeros(len(old.bias), old.centre, old.scale, old.sparse)
+        state.start_at(plane)
+        return replace(self, state=state, pocket=None)
 
     def run(
         self, data: Rows, on_epoch: Callable[["Trainer"], None] = lambda trainer: None

@@ -8,34 +8,36 @@ import polars as pl
 from rosenblatt.data.labels import Classes
 from rosenblatt.data.packing import Corpus
 from rosenblatt.engine.history import Epoch
-from rosenblatt.engine.moments import Moments
 from rosenblatt.engine.passes import Block
 from rosenblatt.engine.settings import Settings
-from rosenblatt.engine.state import Plane, with_classes
+from rosenblatt.engine.state import Plane
 from rosenblatt.engine.trainer import Trainer
 from rosenblatt.errors import RosenblattError, listing
 from rosenblatt.model.model import Model, decide
 from rosenblatt.model.report import Report
 from rosenblatt.notes import Notes
+from rosenblatt.workflow import further
 from rosenblatt.workflow.checkpoint import Checkpoint
 from rosenblatt.workflow.job import Job
 
 
 def fit(name: str, corpus: Corpus, job: Job, notes: Notes) -> Model:
     data, names, earlier = corpus.data, corpus.classes.names, job.start_from
-    settings = _with_class_names(job.settings, corpus.classes)
-    moments, start = data.moments(), None
+    settings, moments, start = job.settings, data.moments(), None
     if earlier is not None:
-        moments, start = _moments_of(earlier).merge(moments), _plane_of(earlier, len(names))
+        settings = further.settings_after(earlier, settings)
+        moments = further.moments_of(earlier).merge(moments)
+        start = further.plane_of(earlier, len(names))
+    settings = _with_class_names(settings, corpus.classes)
     trainer = Trainer.start(settings, names, moments, data, start)
     earlier_rows = moments.rows - data.rows
     if earlier is not None:
-        _check_nothing_is_forgotten(name, earlier, names, trainer.totals)
+        further.check_classes(name, earlier, names, trainer.totals, notes)
         trainer.totals *= moments.rows / data.rows
 
     plane, reason = _run(trainer, corpus, job, notes)
-    if start is not None and earlier is not None and names == earlier.classes.names:
-        plane = _mix(start, plane, data.rows / moments.rows)
+    if start is not None and earlier is not None:
+        plane = further.mix(start, plane, data.rows / moments.rows, len(earlier.classes.names))
 
     def count_right(block: Block) -> int:
         return int(np.count_nonzero(decide(block.matrix, *plane).guess == block.labels))
@@ -96,31 +98,3 @@ def _with_class_names(settings: Settings, classes: Classes) -> Settings:
 
 def _plain(value: object) -> object:
     return value.item() if isinstance(value, np.generic) else value
-
-
-def _moments_of(model: Model) -> Moments:
-    report = model.report
-    rows = report.rows + report.extra_rows + report.earlier_rows
-    return Moments(rows, model.nonzero, model.mean, model.deviation)
-
-
-def _plane_of(model: Model, classes: int) -> Plane:
-    known = np.arange(len(model.classes.names))
-    return Plane(*(with_classes(each, known, classes) for each in (model.weights, model.bias)))
-
-
-def _mix(earlier: Plane, later: Plane, share: float) -> Plane:
-    """Each counts by its rows, so that a small file does not undo what a large one taught."""
-    return Plane(*(old + share * (new - old) for old, new in zip(earlier, later, strict=True)))
-
-
-def _check_nothing_is_forgotten(
-    name: str, earlier: Model, classes: list[str], totals: np.ndarray
-) -> None:
-    new = classes[len(earlier.classes.names) :]
-    absent = [label for label, total in zip(classes, totals, strict=True) if not total]
-    if new and absent:
-        raise RosenblattError(
-            f"{name} brings {listing(new)} but has no rows of {listing(absent)}, so the model "
-            "could not learn to tell them apart, and would forget the old. Add rows of each class."
-        )

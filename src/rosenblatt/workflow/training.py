@@ -9,6 +9,7 @@ import numpy as np
 
 from rosenblatt import distributed
 from rosenblatt.data.dataset import Survey, check_size, read_labelled, spool_and_survey
+from rosenblatt.data.files import STANDARD_INPUT
 from rosenblatt.data.labels import Classes
 from rosenblatt.data.packing import Corpus, encode, made_up, pack
 from rosenblatt.data.protocol import Batch, Encoding, Layout, Source
@@ -19,32 +20,26 @@ from rosenblatt.model.atomic import check_output
 from rosenblatt.model.model import Model
 from rosenblatt.notes import Notes
 from rosenblatt.workflow.fitting import fit
+from rosenblatt.workflow.held_out import HeldOut
 from rosenblatt.workflow.job import Job
 
 
 def run(data: Any, y: Any, job: Job) -> Model:
     kind = None if job.start_from is None else job.start_from.encoding.kind
-    test = None
-    if job.test is not None:
-        rows, labels = job.test if isinstance(job.test, tuple) else (job.test, None)
-        test = open_source(rows, replace(job.reading, labels=None), y=labels, kind=kind)
-        _protect_inputs(test, job)
+    test = HeldOut(job, kind)
+    if test.source is not None:
+        _protect_inputs(test.source, job)
 
     if distributed.is_collection(data):
-        model, notes = _train_on_cluster(distributed.Collection(data, y, job.reading, kind), job)
+        collection = distributed.Collection(data, y, job.reading, kind)
+        model, notes = _train_on_cluster(collection, test, job)
     else:
         source = open_source(data, job.reading, y=y, kind=kind)
         _protect_inputs(source, job)
         alone = job.workers is None and job.scheduler is None
-        model, notes = _train_here(source, job) if alone else _train_on_cluster(source, job)
+        model, notes = (_train_here if alone else _train_on_cluster)(source, test, job)
 
-    if test is not None:
-        job.watcher.stage("Testing")
-        if test.kind != model.encoding.kind:
-            test = model.open(rows, replace(job.reading, labels=None), labels)
-        evaluation = model.assess(_read(test, model.encoding.layout, job), test)
-        model.report.test_accuracy, model.report.test_rows = evaluation.accuracy, evaluation.rows
-        notes.absorb(test.notes, about=test.name)
+    test.assess(model, notes)
     model.report.notes, model.report.warnings = notes.remarks, notes.warnings
     return model
 
@@ -55,7 +50,7 @@ def _protect_inputs(source: Source, job: Job) -> None:
             check_output(path, source.paths)
 
 
-def _train_here(source: Source, job: Job) -> tuple[Model, Notes]:
+def _train_here(source: Source, test: HeldOut, job: Job) -> tuple[Model, Notes]:
     notes = source.notes
     job.watcher.stage("Reading")
     layout = (
@@ -63,6 +58,7 @@ def _train_here(source: Source, job: Job) -> tuple[Model, Notes]:
     )
     batches, survey = spool_and_survey(_read(source, layout, job), layout)
     encoding, classes = _conclude(source.name, survey, layout, job, notes)
+    test.read(encoding)
     folds = None if job.cv is None else _deal_folds(batches, classes, job.cv, job)
     job.watcher.stage("Learning")
     model = fit(source.name, _corpus(batches, encoding, classes, job, notes), job, notes)
@@ -71,9 +67,15 @@ def _train_here(source: Source, job: Job) -> tuple[Model, Notes]:
     return model, notes
 
 
-def _train_on_cluster(source: Source | distributed.Collection, job: Job) -> tuple[Model, Notes]:
+def _train_on_cluster(
+    source: Source | distributed.Collection, test: HeldOut, job: Job
+) -> tuple[Model, Notes]:
     if job.cv is not None:
         raise RosenblattError("--cv runs on one machine. On a cluster, use --test FILE.")
+    if isinstance(source, Source) and (
+        source.name == STANDARD_INPUT or not all(path.is_file() for path in source.paths)
+    ):
+        raise RosenblattError(f"A cluster cannot read {source.name}. Save the rows in a file.")
     job.watcher.stage("Starting the cluster")
     with distributed.connect(job.workers, job.scheduler) as client:
         job.watcher.stage("Reading")
@@ -81,7 +83,9 @@ def _train_on_cluster(source: Source | distributed.Collection, job: Job) -> tupl
         parts = distributed.Parts.read(client, source, layout, job.features)
         notes = parts.notes
         encoding, classes = _conclude(source.name, parts.survey, parts.layout, job, notes)
+        test.read(encoding)
         corpus = parts.corpus(encoding, classes, job.features, job.settings)
+        job = replace(job, settings=distributed.for_mixing(job.settings, corpus.data))
         job.watcher.stage("Learning")
         return fit(source.name, corpus, job, notes), notes
 

@@ -81,7 +81,7 @@ class TableSource(Source):
     def _remark_on_target(self, layout: TableLayout) -> None:
         last, named = layout.target == layout.names[-1], name_key(layout.target) in TARGET_NAMES
         if not (last and named):
-            why = "the last column" if last else "named like one"
+            why = "the last column" if last else "going by its name"
             self.notes.remark(f"The target is {layout.target!r}, {why}. --target chooses another.")
 
     def _is_label(self, text: str) -> bool:

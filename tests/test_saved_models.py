@@ -1,0 +1,40 @@
+"""Models saved in each released format still open, whole, and give the answers that they gave.
+
+Nothing in `models/` is ever made again. A new format gets a folder of its own.
+"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import rosenblatt
+
+MODELS = sorted(Path(__file__).with_name("models").glob("format-*/*.model"))
+each_model = pytest.mark.parametrize("path", MODELS, ids=lambda p: f"{p.parent.name}/{p.stem}")
+
+
+def test_every_kind_is_kept():
+    assert {rosenblatt.load(path).encoding.kind for path in MODELS} == {"table", "sparse", "glyphs"}
+
+
+@each_model
+def test_the_answers_are_the_same(cli, path):
+    cli("predict", path, path.with_suffix(".input"), "-o", "answers.csv")
+    found, expected = (
+        pl.read_csv(each, schema_overrides={"prediction": pl.String})
+        for each in ("answers.csv", path.with_suffix(".expected.csv"))
+    )
+    assert found["prediction"].to_list() == expected["prediction"].to_list()
+    np.testing.assert_allclose(found["score"], expected["score"], rtol=1e-9, atol=1e-9)
+
+
+@each_model
+def test_the_model_is_whole(cli, path):
+    model, expected = rosenblatt.load(path), path.with_suffix(".expected.json").read_text("utf-8")
+    found = {"feature_names": model.feature_names, **asdict(model.report)}
+    assert json.loads(json.dumps(found)).items() >= json.loads(expected).items()
+    assert cli("inspect", path).stdout

@@ -1,5 +1,6 @@
 """`rosenblatt train`."""
 
+import logging
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
@@ -63,6 +64,8 @@ def train(
     from rosenblatt.workflow.job import Job
     from rosenblatt.workflow.training import run
 
+    if workers or scheduler:
+        logging.disable()  # Dask would repeat each error, and Ctrl-C, as a traceback
     checkpoint = None
     if output is not None and (output.is_file() or not output.exists()):
         checkpoint = output.with_name(f"{output.name}.checkpoint")

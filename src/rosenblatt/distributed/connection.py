@@ -30,9 +30,6 @@ def connect(workers: int | None, scheduler: Any) -> Iterator[Any]:
             dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
         )
         if isinstance(scheduler, str):
-            log = logging.getLogger("distributed.client")  # it would repeat the errors below
-            stack.callback(log.setLevel, log.level)
-            log.setLevel(logging.CRITICAL)
             client = stack.enter_context(_join(scheduler))
         else:
             client = scheduler or (None if workers else _current_client())

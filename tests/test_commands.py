@@ -60,7 +60,7 @@ def test_the_main_job(cli, birds, trained):
     assert (
         scored["accuracy"] == report["test_accuracy"] == metrics.accuracy_score(truth, guess) > 0.9
     )
-    precision, recall, *_ = metrics.precision_recall_fscore_support(truth, guess)
+    precision, recall, *_ = metrics.precision_recall_fscore_support(truth, guess, average=None)
     assert [each["precision"] for each in scored["classes"].values()] == list(precision)
     assert [each["recall"] for each in scored["classes"].values()] == list(recall)
     confusion = rosenblatt.load("m").evaluate("test.csv").confusion()

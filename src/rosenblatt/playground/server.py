@@ -4,7 +4,6 @@ import socket
 import sys
 import threading
 import webbrowser
-from types import FrameType
 
 import uvicorn
 
@@ -20,9 +19,8 @@ class Server(uvicorn.Server):
     def __init__(self) -> None:
         super().__init__(uvicorn.Config(create_app(), log_level="error", lifespan="off", ws="none"))
 
-    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        self.force_exit = True  # no request changes anything, so none is worth waiting for
-        super().handle_exit(sig, frame)
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """No request changes anything, so none is worth waiting for."""
 
 
 def listen(port: int | None) -> socket.socket:

@@ -21,7 +21,11 @@ class HeldOut:
         if self.source is not None:
             if self.source.kind != encoding.kind:
                 self.source = self._open(encoding.kind)
-            self._batches = spooled(read_labelled(self.source, encoding.layout))
+            source, watcher = self.source, self._job.watcher
+            watcher.stage("Reading the test rows")
+            self._batches = spooled(
+                read_labelled(source, encoding.layout, lambda count: watcher.rows(count, source))
+            )
 
     def assess(self, model: Model, notes: Notes) -> None:
         if self.source is not None:

@@ -11,9 +11,9 @@ from importlib import import_module
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperGroup
 
-from rosenblatt.cli.options import examples, polished, refusing_extras, with_flags
+from rosenblatt.cli.options import Command, examples, polished, with_flags
 from rosenblatt.errors import RosenblattError
 
 COMMANDS = ["train", "predict", "evaluate", "inspect", "trace", "check", "plot", "export", "play"]
@@ -31,9 +31,7 @@ app = typer.Typer(
 
 for name in COMMANDS:
     module = import_module(f"rosenblatt.cli.{name}")
-    add = app.command(
-        name, cls=refusing_extras(polished(TyperCommand)), epilog=examples(*module.EXAMPLES)
-    )
+    add = app.command(name, cls=polished(Command), epilog=examples(*module.EXAMPLES))
     add(with_flags(getattr(module, name)))
 
 

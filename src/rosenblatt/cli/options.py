@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from rosenblatt.data.options import FeatureOptions, ReadOptions
 from rosenblatt.engine.settings import Settings
@@ -61,21 +62,18 @@ def polished(kind: type) -> Any:
     return Polished
 
 
-def refusing_extras(kind: type) -> Any:
-    """A Typer command that explains what an unquoted glob did."""
+class Command(TyperCommand):
+    """Explains what an unquoted glob did."""
 
-    class Refusing(kind):
-        allow_extra_args = True
+    allow_extra_args = True
 
-        def invoke(self, context: Any) -> Any:
-            if context.args:
-                raise RosenblattError(
-                    f"Unexpected {listing(context.args)}. For several files, give a folder, or a "
-                    "glob in quotes such as '*.csv'."
-                )
-            return super().invoke(context)
-
-    return Refusing
+    def invoke(self, context: Any) -> Any:
+        if context.args:
+            raise RosenblattError(
+                f"Unexpected {listing(context.args)}. For several files, give a folder, or a "
+                "glob in quotes such as '*.csv'."
+            )
+        return super().invoke(context)
 
 
 def flags_of(options: FeatureOptions | ReadOptions) -> list[str]:

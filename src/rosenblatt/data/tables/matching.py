@@ -13,12 +13,13 @@ from rosenblatt.notes import Notes
 
 def match(
     table: Table,
+    names: Names,
     layout: TableLayout,
     with_target: bool,
     is_label: Callable[[str], bool],
     notes: Notes,
 ) -> dict[str, int]:
-    names, needed = Names(table), [*layout.kinds, *[layout.target] * with_target]
+    needed = [*layout.kinds, *[layout.target] * with_target]
     if names.named and layout.named:
         return names.require(needed)
     prose = layout.expected.prose and not with_target

@@ -100,7 +100,7 @@ class TableSource(Source):
     ) -> Iterator[Batch]:
         names = Names(table)
         in_table = labelled and self._labels is None
-        columns = match(table, layout, in_table, self._is_label, self.notes)
+        columns = match(table, names, layout, in_table, self._is_label, self.notes)
         target = columns.pop(layout.target) if in_table else None
         kept = {names.all[index]: index for index in names.choose_all(keep, "keep")}
         conventions = self._conventions(table, layout, columns)

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.data.dataset import read_labelled, stack
+from rosenblatt.data.files import STANDARD_INPUT
 from rosenblatt.data.labels import Classes
 from rosenblatt.data.options import ReadOptions
 from rosenblatt.data.protocol import Batch, Matrix, Source
@@ -131,7 +132,7 @@ def _labelled_if_possible(model: Model, source: Source) -> Iterable[Batch]:
         labelled = read_labelled(source, layout)
         first = next(labelled, None)
     except RosenblattError:
-        if not source.paths and source.name == "standard input":  # it cannot be read again
+        if not source.paths and source.name == STANDARD_INPUT:  # it cannot be read again
             raise
         first = None
     return source.batches(layout, labelled=False) if first is None else chain([first], labelled)

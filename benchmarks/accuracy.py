@@ -11,9 +11,9 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.measure import show
 from benchmarks.workloads import public_file
 from rosenblatt import PerceptronClassifier
-from rosenblatt.data.dataset import Dataset
-from rosenblatt.data.options import FeatureOptions, ReadOptions
-from rosenblatt.data.sources import open_source
+from rosenblatt.features.dataset import Dataset
+from rosenblatt.reading.opening import open_source
+from rosenblatt.reading.options import FeatureOptions, ReadOptions
 
 BUILT_IN = ["iris", "wine", "breast-cancer", "digits"]
 PUBLISHED = {

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 import rosenblatt
-from rosenblatt.data.glyphs.examples import alphabet
+from rosenblatt.reading.glyphs.examples import alphabet
 
 SEEDS = range(3)
 FAMILIES = {

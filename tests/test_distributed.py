@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 from oracles import noisy_rule
 
 from rosenblatt import RosenblattError, load, train
-from rosenblatt.distributed import connection, mixing
+from rosenblatt.training.cluster import connection, mixing
 
 X, Y = noisy_rule(60_000, 12, classes=3)
 TABLE = pd.DataFrame(X).add_prefix("x").assign(label=Y)

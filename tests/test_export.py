@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from rosenblatt import PerceptronClassifier, RosenblattError, load, train
-from rosenblatt.data.glyphs.examples import alphabet
 from rosenblatt.export import export, to_onnx
+from rosenblatt.reading.glyphs.examples import alphabet
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

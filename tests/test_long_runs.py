@@ -14,10 +14,10 @@ from oracles import noisy_rule
 from scipy import sparse
 
 from rosenblatt import RosenblattError, load, train
-from rosenblatt.data import packing, spool
 from rosenblatt.engine.passes import Block
 from rosenblatt.engine.settings import Settings
-from rosenblatt.workflow import checkpoint
+from rosenblatt.features import spool
+from rosenblatt.training import checkpoint, packing
 
 
 @pytest.fixture
@@ -144,7 +144,7 @@ def test_resuming_refuses_other_data_or_options(interrupted):
 def test_resuming_after_a_kill(process, tmp_path):
     table(*noisy_rule(3_000, 20)).write_csv(tmp_path / "d.csv")
     command = ["train", "d.csv", "--patience", "none", "--epochs", "20000", "--json", "-o"]
-    eager = "from rosenblatt.workflow import checkpoint as c; c.SECONDS_BETWEEN = 0\n"
+    eager = "from rosenblatt.training import checkpoint as c; c.SECONDS_BETWEEN = 0\n"
     eager += "from rosenblatt.cli.app import main; main()"
     with subprocess.Popen([sys.executable, "-c", eager, *command, "a"], cwd=tmp_path) as run:
         while run.poll() is None and not (tmp_path / "a.checkpoint").exists():
@@ -199,6 +199,6 @@ def test_a_new_class_in_a_small_file_does_not_undo_the_old():
 
 
 def test_a_faulty_test_file_is_found_before_learning(monkeypatch):
-    monkeypatch.delattr("rosenblatt.workflow.training.fit")
+    monkeypatch.delattr("rosenblatt.training.training.fit")
     with pytest.raises(RosenblattError, match="lacks the column"):
         train("iris", test="wine")

@@ -9,11 +9,11 @@ from rosenblatt.errors import RosenblattError
 from rosenblatt.separability import separability
 
 if TYPE_CHECKING:
-    from rosenblatt.classifier import PerceptronClassifier
+    from rosenblatt.estimators.classifier import PerceptronClassifier
     from rosenblatt.model.model import Model, load
     from rosenblatt.neuron import Perceptron
+    from rosenblatt.training import train
     from rosenblatt.views import plots
-    from rosenblatt.workflow import train
 
 __all__ = [
     "Model",
@@ -30,9 +30,9 @@ __all__ = [
 _MODULES = {
     "Model": "model.model",
     "Perceptron": "neuron",
-    "PerceptronClassifier": "classifier",
+    "PerceptronClassifier": "estimators.classifier",
     "load": "model.model",
-    "train": "workflow",
+    "train": "training",
 }
 _PACKAGES = {"export": "export", "plots": "views.plots"}
 

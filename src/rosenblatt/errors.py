@@ -1,10 +1,95 @@
-"""The one error that Rosenblatt raises for input it cannot use."""
+"""What the user is told, as data: a code, a sentence, and the option that would help."""
 
-from collections.abc import Iterable
+import json
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, Self
+
+Code = Literal["input", "option", "ambiguous", "unreadable", "limit", "model", "extra", "note"]
+"""Faulty data; a wrong option; data that can be read in two ways; a file that is not ours or is
+damaged; a stated limit; a bad model file; a missing extra; or nothing that stops the run."""
+
+Spelling = Callable[[str, tuple[Any, ...]], str]
+
+# Unicode keeps these two for a program's own use, and repr() escapes them in users' text.
+_OPTION = re.compile("\ufdd0(\\[.*?\\])\ufdd1")
+
+
+def option(name: str, *value: Any) -> str:
+    """Stands in a sentence for an option, by its Python keyword, and perhaps a value of it.
+
+    >>> message = Message(f"Try {option('decimal', ',')} or {option('header', False)}.")
+    >>> print(message, message.option, message.spelt(as_flag), sep="\\n")
+    Try decimal=',' or header=False.
+    decimal
+    Try --decimal , or --no-header.
+    """
+    return f"\ufdd0{json.dumps([name, *value], default=str)}\ufdd1"
+
+
+def as_keyword(name: str, value: tuple[Any, ...]) -> str:
+    return f"{name}={value[0]!r}" if value else f"{name}="
+
+
+def as_flag(name: str, value: tuple[Any, ...]) -> str:
+    flag = _FLAGS.get(name, name).replace("_", "-")
+    if not value or value[0] is True:
+        return f"--{flag}"
+    if value[0] is False:
+        return f"--no-{flag}"
+    text = str(value[0])
+    return f"--{flag} {text}" if re.fullmatch(r"[\w.,=:/@+-]+", text) else f'--{flag} "{text}"'
+
+
+_FLAGS = {
+    "start_from": "from",
+    "max_iter": "epochs",
+    "n_iter_no_change": "patience",
+    "eta0": "learning_rate",
+    "random_state": "seed",
+}
+
+
+class Message(str):
+    """Reads as the sentence for a caller in Python. Other front ends spell options their way."""
+
+    template: str
+    code: Code
+
+    def __new__(cls, template: str, code: Code = "note") -> Self:
+        if isinstance(template, cls):
+            return template
+        message = super().__new__(cls, _spelt(template, as_keyword))
+        message.template, message.code = template, code
+        return message
+
+    def __getnewargs__(self) -> tuple[str, Code]:  # type: ignore[override]
+        return self.template, self.code
+
+    @property
+    def option(self) -> str | None:
+        """The first that the sentence names."""
+        found = _OPTION.search(self.template)
+        return json.loads(found[1])[0] if found else None
+
+    def spelt(self, spelling: Spelling) -> str:
+        return _spelt(self.template, spelling)
+
+
+def _spelt(template: str, spelling: Spelling) -> str:
+    def spell(found: re.Match[str]) -> str:
+        name, *value = json.loads(found[1])
+        return spelling(name, tuple(value))
+
+    return _OPTION.sub(spell, template)
 
 
 class RosenblattError(ValueError):
     """Bad data, options or model file. The message gives the place, the cause and the remedy."""
+
+    def __init__(self, sentence: str, code: Code = "input") -> None:
+        self.message = Message(sentence, code)
+        super().__init__(self.message)
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:
@@ -21,5 +106,6 @@ def listing(names: Iterable[object], most: int = 8) -> str:
 def missing_extra(extra: str, purpose: str) -> RosenblattError:
     return RosenblattError(
         f"{purpose} needs the '{extra}' extra. In your clone of Rosenblatt, run: "
-        f'pip install ".[{extra}]"'
+        f'pip install ".[{extra}]"',
+        "extra",
     )

@@ -4,22 +4,24 @@ import warnings
 from collections import Counter
 from dataclasses import dataclass, field
 
+from rosenblatt.errors import Message
+
 
 @dataclass
 class Notes:
     """Remarks say what was done; warnings say what may be wrong. Each is said once."""
 
-    warnings: list[str] = field(default_factory=list)
-    _remarks: list[str] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)
+    _remarks: list[Message] = field(default_factory=list)
     _tallies: Counter[str] = field(default_factory=Counter)
 
     def remark(self, text: str) -> None:
-        if text not in self._remarks:
-            self._remarks.append(text)
+        if (message := Message(text)) not in self._remarks:
+            self._remarks.append(message)
 
     def warn(self, text: str) -> None:
-        if text not in self.warnings:
-            self.warnings.append(text)
+        if (message := Message(text)) not in self.warnings:
+            self.warnings.append(message)
 
     def tally(self, what: str, count: int) -> None:
         """Add up a count across batches, to be remarked on as "what: total"."""
@@ -41,5 +43,6 @@ class Notes:
             warnings.warn(text, stacklevel=3)
 
     @property
-    def remarks(self) -> list[str]:
-        return self._remarks + [f"{what}: {count:,}." for what, count in self._tallies.items()]
+    def remarks(self) -> list[Message]:
+        tallies = [Message(f"{what}: {count:,}.") for what, count in self._tallies.items()]
+        return self._remarks + tallies

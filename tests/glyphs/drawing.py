@@ -6,9 +6,9 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from rosenblatt.data.glyphs.encoding import ink_of
-from rosenblatt.data.glyphs.examples import alphabet
-from rosenblatt.data.options import ReadOptions
+from rosenblatt.reading.glyphs.examples import alphabet
+from rosenblatt.reading.glyphs.schema import ink_of
+from rosenblatt.reading.options import ReadOptions
 
 INKS, NAMES = alphabet()
 LETTERS = dict(zip(NAMES, INKS, strict=True))
@@ -40,7 +40,7 @@ def rendered(letter, typeface, size, centre):
 
 def seen(model, data):
     """The pictures as they reach the model."""
-    batches = model.open(data, ReadOptions()).batches(model.encoding.layout, labelled=False)
+    batches = model.open(data, ReadOptions()).batches(model.encoding.schema, labelled=False)
     return np.concatenate([ink_of(batch) for batch in batches])
 
 

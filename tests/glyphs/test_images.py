@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageFilter
 
-from rosenblatt.data.glyphs import fitting
 from rosenblatt.errors import RosenblattError
 from rosenblatt.model.model import BLANK
+from rosenblatt.reading.glyphs import placing
 
 
 def cut_out(ink, shade):
@@ -96,13 +96,13 @@ def test_a_photo_is_turned_upright(reader, tmp_path):
 @given(st.sampled_from(NAMES), st.integers(2, 12), st.integers(0, 40), st.integers(0, 60))
 def test_fitting_ignores_size_and_place(name, zoom, top, left):
     moved, original = page(LETTERS[name], zoom, top, left)[None], LETTERS[name][None]
-    for fit in (fitting.fit_edges, fitting.fit_weight):
+    for fit in (placing.fit_edges, placing.fit_weight):
         assert np.allclose(fit(moved, (10, 8), 1.6), fit(original, (10, 8), 1.6), atol=1e-3)
 
 
 def test_a_thin_stroke_stays_thin_and_dark():
     stroke = page(np.ones((40, 1)), zoom=1)[None]
-    for fit in (fitting.fit_edges, fitting.fit_weight):
+    for fit in (placing.fit_edges, placing.fit_weight):
         (fitted,) = fit(stroke, (16, 16), 1.6)
         assert set(np.flatnonzero(fitted.any(axis=0))) <= {7, 8}
         assert fitted.max() > 0.9

@@ -3,11 +3,11 @@ import pytest
 from glyphs.drawing import INKS, NAMES, rendered, write
 
 import rosenblatt
-from rosenblatt.data.dataset import read_labelled
-from rosenblatt.data.glyphs import damage
-from rosenblatt.data.options import ReadOptions
 from rosenblatt.errors import RosenblattError
+from rosenblatt.features import damage
+from rosenblatt.features.dataset import read_labelled
 from rosenblatt.model.robustness import damage_curves
+from rosenblatt.reading.options import ReadOptions
 
 FLIPPED = np.abs(INKS[:, None] - np.eye(20).reshape(20, 5, 4)).reshape(-1, 5, 4)
 TRUTH = np.repeat(NAMES, 20)
@@ -80,7 +80,7 @@ def test_damage_is_as_large_as_asked():
 
 
 def test_damage_curves_agree_with_predicting_damaged_glyphs(reader):
-    batches = list(read_labelled(reader.open("letters", ReadOptions()), reader.encoding.layout))
+    batches = list(read_labelled(reader.open("letters", ReadOptions()), reader.encoding.schema))
     points = damage_curves(reader, batches)
     assert points == damage_curves(reader, batches) != damage_curves(reader, batches, seed=1)
     for kind in ("noise", "missing strokes", "shift"):

@@ -8,9 +8,9 @@ import pytest
 from glyphs.drawing import INKS, LETTERS, NAMES, grey, page, seen, typed, write
 
 import rosenblatt
-from rosenblatt.data.glyphs.source import GlyphSource
-from rosenblatt.data.options import FeatureOptions, ReadOptions
 from rosenblatt.errors import RosenblattError
+from rosenblatt.reading.glyphs.source import GlyphSource
+from rosenblatt.reading.options import FeatureOptions, ReadOptions
 
 
 def idx(array):
@@ -126,6 +126,6 @@ def test_a_glyph_can_be_piped_in(process, reader, tmp_path):
 
 def test_a_source_and_its_layout_can_be_pickled(classes):
     source = GlyphSource("classes", [classes], ReadOptions())
-    source, layout = pickle.loads(pickle.dumps((source, source.layout(FeatureOptions()))))
-    (batch,) = source.batches(layout, labelled=True)
+    source, schema = pickle.loads(pickle.dumps((source, source.schema(FeatureOptions()))))
+    (batch,) = source.batches(schema, labelled=True)
     assert batch.labels.to_list() == list("FFHHOO")

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import rosenblatt
-from rosenblatt.data.glyphs.source import recognises
-from rosenblatt.data.glyphs.text import read_glyphs
 from rosenblatt.errors import RosenblattError
+from rosenblatt.reading.glyphs.source import recognises
+from rosenblatt.reading.glyphs.text import read_glyphs
 
 F = "####\n#...\n###.\n#...\n#...\n"
 

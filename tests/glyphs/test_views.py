@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 from glyphs.drawing import LETTERS
 
-from rosenblatt.data.options import ReadOptions
+from rosenblatt.reading.options import ReadOptions
 from rosenblatt.views import glyphs as views
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from rosenblatt.cli.options import Data, Json, flags_of
-from rosenblatt.data.options import FeatureOptions, ReadOptions
+from rosenblatt.reading.options import FeatureOptions, ReadOptions
 from rosenblatt.separability.proof import SECONDS
 
 EXAMPLES = [
@@ -32,8 +32,8 @@ def check(
     """
     from dataclasses import replace
 
-    from rosenblatt.data.sources import open_source
     from rosenblatt.diagnosis import diagnose
+    from rosenblatt.reading.opening import open_source
     from rosenblatt.views.check import check_json, show_check
     from rosenblatt.views.console import err, show_json, show_notes
 

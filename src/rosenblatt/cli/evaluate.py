@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from rosenblatt.cli.options import Data, Json, ModelFile, is_typed
-from rosenblatt.data.options import ReadOptions
 from rosenblatt.errors import RosenblattError
+from rosenblatt.reading.options import ReadOptions
 
 EXAMPLES = ["evaluate penguins.model test.csv", "evaluate f.model letters --damage"]
 
@@ -23,7 +23,7 @@ def evaluate(
     """Measure a model on labelled rows: accuracy, precision, recall and the confusion matrix."""
     from dataclasses import asdict
 
-    from rosenblatt.data.dataset import read_labelled, spooled
+    from rosenblatt.features.dataset import read_labelled, spooled
     from rosenblatt.model.model import load
     from rosenblatt.views.console import out, show_json, show_notes
     from rosenblatt.views.progress import Progress
@@ -35,7 +35,7 @@ def evaluate(
     source, curves = model.open(data, reading), []
     with Progress(shown=not is_typed(data)) as progress:
         progress.stage("Evaluating")
-        batches = read_labelled(source, model.encoding.layout, lambda n: progress.rows(n, source))
+        batches = read_labelled(source, model.encoding.schema, lambda n: progress.rows(n, source))
         if damage:
             from rosenblatt.model.robustness import damage_curves
 

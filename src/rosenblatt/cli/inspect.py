@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from rosenblatt.cli.options import Json, ModelFile
-from rosenblatt.data.options import ReadOptions
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import Message, RosenblattError
+from rosenblatt.reading.options import ReadOptions
 
 EXAMPLES = [
     "inspect penguins.model",
@@ -45,7 +45,7 @@ def inspect(
         if row is not None:
             raise RosenblattError(f"--row needs data: inspect {model_file} DATA --row {row}.")
         chosen = None if label is None else find_class(model.classes.names, label)
-        show_notes(Notes([f"In training: {text}" for text in model.report.warnings]))
+        show_notes(Notes([Message(f"In training: {text}") for text in model.report.warnings]))
         if as_json:
             show_json(inspection.model_json(model, top, chosen))
         else:

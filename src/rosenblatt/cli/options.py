@@ -11,9 +11,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from rosenblatt.data.options import FeatureOptions, ReadOptions
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.reading.options import FeatureOptions, ReadOptions
 
 DATA_HELP = "A file, folder, quoted glob, - for standard input, or an example such as iris."
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from rosenblatt.cli.options import DATA_HELP, ModelFile
-from rosenblatt.data.options import ReadOptions
+from rosenblatt.reading.options import ReadOptions
 
 EXAMPLES = [
     "plot iris.model iris -o boundary.png",

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from rosenblatt.cli.options import Data, ModelFile, is_typed
-from rosenblatt.data.options import ReadOptions
 from rosenblatt.errors import RosenblattError
+from rosenblatt.reading.options import ReadOptions
 
 EXAMPLES = [
     "predict penguins.model new.csv",

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from rosenblatt.cli.options import Data, Json, flags_of
-from rosenblatt.data.options import FeatureOptions, ReadOptions
 from rosenblatt.errors import RosenblattError
+from rosenblatt.reading.options import FeatureOptions, ReadOptions
 
 EXAMPLES = [
     "trace and",
@@ -49,8 +49,8 @@ def trace(
 
     DATA may be a gate (and, or, xor), a truth table's output column (0110) or a small file.
     """
-    from rosenblatt.data.sources import open_source
     from rosenblatt.neuron import Perceptron
+    from rosenblatt.reading.opening import open_source
     from rosenblatt.tracing import record
     from rosenblatt.tracing.table import read_table
     from rosenblatt.views.console import show_json, show_notes, suggest

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from rosenblatt.cli.options import Data, Json, flags_of, is_typed
-from rosenblatt.data.options import FeatureOptions, ReadOptions
 from rosenblatt.engine.settings import Settings
+from rosenblatt.reading.options import FeatureOptions, ReadOptions
 
 EXAMPLES = [
     "train penguins.csv --target species -o penguins.model",
@@ -58,11 +58,11 @@ def train(
     from rosenblatt.engine.jit import on_compile
     from rosenblatt.model.model import load
     from rosenblatt.notes import Notes
+    from rosenblatt.training.job import Job
+    from rosenblatt.training.training import run
     from rosenblatt.views.console import show_json, show_notes, suggest, tell
     from rosenblatt.views.progress import Progress
     from rosenblatt.views.report import show_training
-    from rosenblatt.workflow.job import Job
-    from rosenblatt.workflow.training import run
 
     if workers or scheduler:
         logging.disable()  # Dask would repeat each error, and Ctrl-C, as a traceback

@@ -9,14 +9,14 @@ from itertools import accumulate
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from rosenblatt.data.dataset import Dataset
-from rosenblatt.data.options import FeatureOptions
-from rosenblatt.data.protocol import Source
-from rosenblatt.data.tables.encoding import TableEncoding
 from rosenblatt.diagnosis.pitfalls import Pitfall, find_pitfalls
 from rosenblatt.diagnosis.verdicts import Judge, Split, Verdict
 from rosenblatt.errors import RosenblattError
+from rosenblatt.features.dataset import Dataset
+from rosenblatt.features.table import TableEncoding
 from rosenblatt.notes import Notes
+from rosenblatt.reading.options import FeatureOptions
+from rosenblatt.reading.source import Source
 from rosenblatt.separability.points import first_twins
 from rosenblatt.separability.proof import MAX_VALUES, SECONDS, Deadline, Undecided
 
@@ -114,9 +114,9 @@ def _with_products(dataset: Dataset, deadline: Deadline) -> bool | None:
     encoding, positive = dataset.encoding, dataset.classes.positive
     if not isinstance(encoding, TableEncoding):
         return None
-    layout = replace(encoding.layout, degree=2)
+    schema = replace(encoding.schema, degree=2)
     try:
-        wider = Dataset.fit(dataset.name, dataset.batches, layout, positive, Notes())
+        wider = Dataset.fit(dataset.name, dataset.batches, schema, positive, Notes())
         if not 0 < (wider.encoding.width - encoding.width) * wider.rows <= _MOST_PRODUCTS_TO_TRY:
             return None
         features, codes = _encode(wider)

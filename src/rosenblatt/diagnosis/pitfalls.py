@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from rosenblatt.data.dataset import Dataset
-from rosenblatt.data.tables.encoding import TableEncoding
 from rosenblatt.errors import listing
+from rosenblatt.features.dataset import Dataset
+from rosenblatt.features.table import TableEncoding
 
 _UNEQUAL_SCALES = 100
 _UNEQUAL_CLASSES = 5

@@ -45,23 +45,23 @@ class Rows(ABC):
         """
 
     def totals(self, classes: int) -> np.ndarray:
-        """The summed importance of each class's rows."""
-        parts = self.each(lambda block: np.bincount(block.labels, block.importance, classes))
+        """The summed sample_weight of each class's rows."""
+        parts = self.each(lambda block: np.bincount(block.labels, block.sample_weight, classes))
         return reduce(np.add, parts).astype(np.float64)
 
     def moments(self) -> Moments:
         threads = self.threads
-        parts = self.each(lambda block: measure(block.matrix, block.importance, threads))
+        parts = self.each(lambda block: measure(block.matrix, block.sample_weight, threads))
         return reduce(Moments.merge, parts)
 
     def errors(self, plane: Plane, classes: int) -> np.ndarray:
-        """The summed importance of each class's rows that `plane` gets wrong."""
+        """The summed sample_weight of each class's rows that `plane` gets wrong."""
         threads = self.threads
 
         def count(block: Block) -> np.ndarray:
             wrong = guesses(block.matrix, plane, threads) != block.labels
-            importance = None if block.importance is None else block.importance[wrong]
-            return np.bincount(block.labels[wrong], importance, classes)
+            sample_weight = None if block.sample_weight is None else block.sample_weight[wrong]
+            return np.bincount(block.labels[wrong], sample_weight, classes)
 
         return reduce(np.add, self.each(count))
 

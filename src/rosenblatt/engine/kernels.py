@@ -62,7 +62,7 @@ class Log(NamedTuple):
 def learn(
     rows: Any,
     labels: np.ndarray,
-    importance: np.ndarray,
+    sample_weight: np.ndarray,
     order: np.ndarray,
     net: Net,
     rule: Rule,
@@ -90,7 +90,7 @@ def learn(
         if lead > rule.margin + rule.tie:
             continue
 
-        step = rule.steps[truth] * (importance[row] if len(importance) else 1.0)
+        step = rule.steps[truth] * (sample_weight[row] if len(sample_weight) else 1.0)
         if step == 0:
             continue
         # The one neuron moves toward the row or away; of many, the truth rises and its rival falls.
@@ -136,7 +136,7 @@ def replay(rows: Any, net: Net, rule: Rule, log: Log, updates: int) -> None:
 def run_passes(
     rows: Any,
     labels: np.ndarray,
-    importance: np.ndarray,
+    sample_weight: np.ndarray,
     order: np.ndarray,
     seeding: tuple[int, int, int],
     net: Net,
@@ -154,7 +154,7 @@ def run_passes(
     for done in range(len(tallies)):
         if seed >= 0:
             shuffle(order, run, seed, first_epoch + done)
-        mistakes, updates = learn(rows, labels, importance, order, net, rule, log, seen)
+        mistakes, updates = learn(rows, labels, sample_weight, order, net, rule, log, seen)
         tallies[done, 0], tallies[done, 1] = mistakes, updates
         seen += len(order)
         if updates <= 0:

@@ -42,13 +42,13 @@ def length(*sides: np.ndarray) -> np.ndarray:
         return reduce(np.hypot, sides)
 
 
-def measure(matrix: Any, importance: np.ndarray | None, threads: int | None) -> Moments:
-    """The moments of the rows that have any importance. Refuses NaN and infinity."""
+def measure(matrix: Any, sample_weight: np.ndarray | None, threads: int | None) -> Moments:
+    """The moments of the rows that have any sample_weight. Refuses NaN and infinity."""
 
     def measure_span(span: range) -> Moments:
         part = matrix
-        if importance is not None and not importance[span.start : span.stop].all():
-            part = matrix[span.start + np.flatnonzero(importance[span.start : span.stop])]
+        if sample_weight is not None and not sample_weight[span.start : span.stop].all():
+            part = matrix[span.start + np.flatnonzero(sample_weight[span.start : span.stop])]
             span = range(part.shape[0])
         moments = _measure(part, span)
         size = np.abs(moments.mean) + moments.deviation

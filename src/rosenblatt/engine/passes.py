@@ -24,7 +24,7 @@ class Block:
     """A float array or a CSR matrix."""
     labels: np.ndarray
     """Positions in the list of classes."""
-    importance: np.ndarray | None = None
+    sample_weight: np.ndarray | None = None
 
     def __sizeof__(self) -> int:
         """Dask would otherwise take a block to be tiny, and move it to whichever worker is idle."""
@@ -63,8 +63,8 @@ def learn_block(
     count = len(block.labels)
     order = np.arange(count, dtype=np.uint32)
     rows, labels, net = as_rows(block.matrix), read_only(block.labels, np.int32), state.net()
-    given = np.empty(0) if block.importance is None else block.importance
-    importance = read_only(given, np.float64)
+    given = np.empty(0) if block.sample_weight is None else block.sample_weight
+    sample_weight = read_only(given, np.float64)
 
     def run(order: np.ndarray, epochs: int, seed: int | None) -> tuple[np.ndarray, Log]:
         """The tallies, and the log of the last epoch's updates."""
@@ -72,7 +72,7 @@ def learn_block(
         log = Log(np.empty(room, np.uint32), np.empty((room, 2), np.int32), np.empty(room))
         seeding = (block.run, -1 if seed is None else int(seed), passes.done)
         done = run_passes(
-            rows, labels, importance, order, seeding, net, rule, log, state.seen, tallies
+            rows, labels, sample_weight, order, seeding, net, rule, log, state.seen, tallies
         )
         if (updates := tallies[done - 1, 1]) < 0:
             raise not_finite(block.matrix)

@@ -53,9 +53,9 @@ def make_rule(
     centre: np.ndarray,
     scale: np.ndarray,
     class_weights: np.ndarray,
-    importance: float,
+    sample_weight: float,
 ) -> Rule:
-    """`importance` is the sum, over rows, of class weight times sample weight."""
+    """`sample_weight` is the sum, over rows, of class weight times sample weight."""
     bias_input, step = float(settings.fit_intercept), float(settings.eta0)
     margin = 0.0 if isinstance(settings.margin, str) else float(settings.margin)
     tie = _TIE * margin
@@ -64,7 +64,7 @@ def make_rule(
             offsets, deviations = (moments.mean - centre) * scale, moments.deviation * scale
             squared_length = np.square(offsets).sum() + np.square(deviations).sum() + bias_input
         # What an update adds, on average, to the score of the row that caused it.
-        gain = float(squared_length or 1) * importance / moments.rows
+        gain = float(squared_length or 1) * sample_weight / moments.rows
         if not np.isfinite(gain):
             raise overflow()
         if has_automatic_margin(settings):
@@ -84,7 +84,7 @@ def make_rule(
 
 
 def weigh_classes(settings: Settings, classes: Sequence[Any], totals: np.ndarray) -> np.ndarray:
-    """Each class's weight. `totals` is the summed importance of its rows."""
+    """Each class's weight. `totals` is the summed sample_weight of its rows."""
     if settings.class_weight is None:
         return np.ones(len(classes))
     if isinstance(settings.class_weight, str):

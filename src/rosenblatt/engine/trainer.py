@@ -25,7 +25,7 @@ class Trainer:
     classes: Sequence[Any]
     moments: Moments | None
     totals: np.ndarray
-    """The summed importance of each class's rows."""
+    """The summed sample_weight of each class's rows."""
     state: State
     history: History = field(default_factory=History)
     pocket: Plane | None = None
@@ -38,8 +38,13 @@ class Trainer:
         moments: Moments | None,
         data: Rows,
         plane: Plane | None = None,
+        given_scale: np.ndarray | None = None,
     ) -> "Trainer":
+        """Columns whose `given_scale` is not NaN take that scale, and are not centred."""
         centre, scale = scaling(settings, moments, data.width)
+        if given_scale is not None and settings.standardize:
+            given = ~np.isnan(given_scale)
+            centre[given], scale[given] = 0, given_scale[given]
         state = State.zeros(neurons_for(len(classes)), centre, scale, data.sparse)
         if plane is not None:
             state.start_at(plane)
@@ -79,10 +84,10 @@ class Trainer:
     def _prepare(self, data: Rows) -> Callable[[int], None]:
         """Returns a function that runs up to so many epochs."""
         settings, state, weights = self.settings, self.state, self._class_weights()
-        importance = self.totals @ weights
-        if not importance > 0:
+        sample_weight = self.totals @ weights
+        if not sample_weight > 0:
             raise RosenblattError("Every row has a weight of zero. Give some rows a weight.")
-        rule = make_rule(settings, self.moments, state.centre, state.scale, weights, importance)
+        rule = make_rule(settings, self.moments, state.centre, state.scale, weights, sample_weight)
         seed = settings.random_state if settings.shuffle else None
         pocketed = np.inf if self.pocket is None else self._errors(data, self.pocket)
 

@@ -6,11 +6,11 @@ from importlib.metadata import version
 import numpy as np
 import onnx
 
-from rosenblatt.data.glyphs.encoding import GlyphEncoding
-from rosenblatt.data.svmlight import SparseEncoding
-from rosenblatt.data.tables.encoding import TableEncoding
 from rosenblatt.export import glyphs, tables
 from rosenblatt.export.graph import Graph, Value
+from rosenblatt.features.pixels import GlyphEncoding
+from rosenblatt.features.sparse import SparseEncoding
+from rosenblatt.features.table import TableEncoding
 from rosenblatt.model.model import Model
 
 

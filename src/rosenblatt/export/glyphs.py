@@ -5,9 +5,10 @@ Values have the axes picture, row and column. A pair holds one for rows and one 
 
 import numpy as np
 
-from rosenblatt.data.glyphs.encoding import WITHOUT_MARGINS, GlyphEncoding
-from rosenblatt.data.glyphs.fitting import DEVIATIONS, FAINT, SPECK
 from rosenblatt.export.graph import Graph, Shape, Value
+from rosenblatt.features.pixels import GlyphEncoding
+from rosenblatt.reading.glyphs.placing import DEVIATIONS, FAINT, SPECK
+from rosenblatt.reading.glyphs.schema import WITHOUT_MARGINS
 
 Pair = list[Value]
 _AXES = (1, 2)

@@ -12,9 +12,9 @@ from functools import cache
 from itertools import pairwise, permutations
 from typing import NamedTuple
 
-from rosenblatt.data.labels import label_key
-from rosenblatt.data.tables.cells import MISSING
-from rosenblatt.data.tables.columns import CategoryColumn
+from rosenblatt.features.columns import CategoryColumn
+from rosenblatt.reading.labels import label_key
+from rosenblatt.reading.tables.cells import MISSING
 
 _LAST_FOLDED = 0x2FFFF
 _LONGEST_FOLD = 3

@@ -7,12 +7,12 @@ from functools import reduce
 import numpy as np
 import polars as pl
 
-from rosenblatt.data.tables.cells import any_numbers
-from rosenblatt.data.tables.columns import CYCLES, CategoryColumn, DateColumn, NumberColumn
-from rosenblatt.data.tables.encoding import TableEncoding
 from rosenblatt.errors import RosenblattError, listing
 from rosenblatt.export import spellings
 from rosenblatt.export.graph import Graph, Value, side_by_side
+from rosenblatt.features.columns import CYCLES, CategoryColumn, DateColumn, NumberColumn
+from rosenblatt.features.table import TableEncoding
+from rosenblatt.reading.tables.cells import any_numbers
 
 _ABOUT = {
     "number": "a number; NaN if missing",

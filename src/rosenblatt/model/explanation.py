@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.data.labels import label_key
-from rosenblatt.data.protocol import Batch, Source
-from rosenblatt.data.tables.columns import Feature, NumberColumn
-from rosenblatt.data.tables.encoding import TableEncoding
 from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.features.columns import Feature, NumberColumn
+from rosenblatt.features.table import TableEncoding
 from rosenblatt.model.model import Model
 from rosenblatt.notes import Notes
+from rosenblatt.reading.labels import label_key
+from rosenblatt.reading.source import Batch, Source
 
 
 def features_of(model: Model) -> list[Feature]:
@@ -97,7 +97,7 @@ class Explanation:
 def find_row(model: Model, source: Source, number: int) -> Batch:
     """The row of this number, counted from 1 as in the output of `predict`."""
     before = 0
-    for batch in source.batches(model.encoding.layout, labelled=False):
+    for batch in source.batches(model.encoding.schema, labelled=False):
         if before < number <= before + len(batch):
             return batch.take(np.array([number - before - 1]))
         before += len(batch)

@@ -8,17 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.data.dataset import read_labelled
-from rosenblatt.data.labels import Classes, count_labels
-from rosenblatt.data.options import ReadOptions
-from rosenblatt.data.protocol import Batch, Encoding, Matrix, Source
-from rosenblatt.data.sources import encoding_from_json, open_source
 from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.features.dataset import read_labelled
+from rosenblatt.features.encoding import Encoding, Matrix
+from rosenblatt.features.kinds import encoding_from_json
 from rosenblatt.model import file
 from rosenblatt.model.atomic import replacing
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.report import Report
 from rosenblatt.notes import Notes
+from rosenblatt.reading.labels import Classes, count_labels
+from rosenblatt.reading.opening import open_source
+from rosenblatt.reading.options import ReadOptions
+from rosenblatt.reading.source import Batch, Source
 
 BLANK = "(blank)"
 """The prediction for a picture with no ink."""
@@ -86,7 +88,7 @@ class Model:
     def evaluate(self, data: Any, y: Any = None, **reading: Any) -> Evaluation:
         """Compare predictions with the labels in `data`, or with `y` for an array."""
         source = self.open(data, ReadOptions(**reading), y)
-        evaluation = self.assess(read_labelled(source, self.encoding.layout), source)
+        evaluation = self.assess(read_labelled(source, self.encoding.schema), source)
         source.notes.issue_warnings()
         return evaluation
 
@@ -114,7 +116,7 @@ class Model:
         keep: Sequence[str] = (),
         on_rows: Callable[[int], None] = lambda rows: None,
     ) -> Iterator[tuple[Batch, Answers]]:
-        for batch in source.batches(self.encoding.layout, labelled=False, keep=keep):
+        for batch in source.batches(self.encoding.schema, labelled=False, keep=keep):
             on_rows(len(batch))
             yield batch, self.answer(batch, source.notes)
 

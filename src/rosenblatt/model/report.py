@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from rosenblatt.errors import Message
+
 
 @dataclass
 class Report:
@@ -29,5 +31,5 @@ class Report:
     cv_accuracy: float | None = None
     test_accuracy: float | None = None
     test_rows: int | None = None
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.data.glyphs import damage
-from rosenblatt.data.glyphs.encoding import GlyphEncoding, ink_of
-from rosenblatt.data.protocol import Batch
 from rosenblatt.errors import RosenblattError
+from rosenblatt.features import damage
+from rosenblatt.features.pixels import GlyphEncoding
 from rosenblatt.model.model import Model
+from rosenblatt.reading.glyphs.schema import ink_of
+from rosenblatt.reading.source import Batch
 
 TRIALS = 5000
 """Few glyphs are each damaged many times over, to make up to this many trials."""

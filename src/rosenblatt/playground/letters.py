@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.data.glyphs.damage import flip_pixels
-from rosenblatt.data.glyphs.encoding import ink_of
-from rosenblatt.data.glyphs.examples import alphabet
-from rosenblatt.data.options import ReadOptions
 from rosenblatt.errors import RosenblattError
+from rosenblatt.features.damage import flip_pixels
 from rosenblatt.model.model import Model
 from rosenblatt.playground.fields import Fields
+from rosenblatt.reading.glyphs.examples import alphabet
+from rosenblatt.reading.glyphs.schema import ink_of
+from rosenblatt.reading.options import ReadOptions
 
 MAX_EXAMPLES = 60
 _SHAPE = (5, 4)
@@ -73,7 +73,7 @@ def add_noise(fields: Fields) -> dict[str, str]:
 
 @lru_cache(maxsize=64)
 def _model(letter: str, examples: Examples) -> Model:
-    from rosenblatt.workflow import train  # loads Numba, which the Points view never needs
+    from rosenblatt.training import train  # loads Numba, which the Points view never needs
 
     drawings = [*alphabet_pixels().values(), *(pixels for pixels, _ in examples)]
     labels = [*alphabet_pixels(), *(letter if it_is else "other" for _, it_is in examples)]

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.data.dataset import Dataset
-from rosenblatt.data.examples import GATES, open_example, truth_table
-from rosenblatt.data.options import FeatureOptions, ReadOptions
+from rosenblatt.features.dataset import Dataset
+from rosenblatt.reading.examples import GATES, open_example, truth_table
+from rosenblatt.reading.options import FeatureOptions, ReadOptions
 
 _FIELD = [-5, 5, -5, 5]
 _PETALS = ["petal_length", "petal_width"]

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.data.dataset import read_labelled
-from rosenblatt.data.files import Input
-from rosenblatt.data.labels import Classes, count_labels, merge_spellings
-from rosenblatt.data.options import FeatureOptions, ReadOptions
-from rosenblatt.data.protocol import Batch
-from rosenblatt.data.tables.source import TableSource
 from rosenblatt.errors import RosenblattError
+from rosenblatt.features.dataset import read_labelled
 from rosenblatt.playground.fields import MAX_COORDINATE, MAX_NAME, MAX_POINTS
+from rosenblatt.reading.files import Input
+from rosenblatt.reading.labels import Classes, count_labels, merge_spellings
+from rosenblatt.reading.options import FeatureOptions, ReadOptions
+from rosenblatt.reading.source import Batch
+from rosenblatt.reading.tables.source import TableSource
 
 MAX_COLUMNS = 500
 _LABELS_TRIED = 3
@@ -60,12 +60,12 @@ def _choose_and_read(source: TableSource, asked: Mapping[str, str], found: dict[
         found["chosen"][what] = asked[what] if asked.get(what) in choices else usual
         return found["chosen"][what]
 
-    layout = source.layout(FeatureOptions(target=asked.get("target")))
-    if len(layout.names) > MAX_COLUMNS:
+    schema = source.schema(FeatureOptions(target=asked.get("target")))
+    if len(schema.names) > MAX_COLUMNS:
         raise _too_large(source, "columns", MAX_COLUMNS)
-    target = choose("target", layout.names, layout.target)
-    found["categories"] = layout.of_kind("category")[:_LABELS_TRIED]
-    numbers = layout.of_kind("number")
+    target = choose("target", schema.names, schema.target)
+    found["categories"] = schema.of_kind("category")[:_LABELS_TRIED]
+    numbers = schema.of_kind("number")
     if len(numbers) < 2:
         raise RosenblattError(
             f"{source.name} needs two columns of numbers beside the label {target!r}, and has "
@@ -76,8 +76,8 @@ def _choose_and_read(source: TableSource, asked: Mapping[str, str], found: dict[
     y = choose("y", others, others[0])
 
     batches, labels = [], Counter[str]()
-    layout = source.layout(FeatureOptions(target=target, features=[x, y]))
-    for batch in read_labelled(source, layout):
+    schema = source.schema(FeatureOptions(target=target, features=[x, y]))
+    for batch in read_labelled(source, schema):
         if labels.total() + len(batch) > MAX_POINTS:
             raise _too_large(source, "rows", MAX_POINTS)
         batches.append(batch)
@@ -92,7 +92,7 @@ def _choose_and_read(source: TableSource, asked: Mapping[str, str], found: dict[
     else:
         classes = Classes.learn(labels, where, positive, source.notes)
     points = [point for batch in batches for point in _points(batch, [x, y], classes, source)]
-    axes = [x, y] if layout.named else [f"column {x}", f"column {y}"]
+    axes = [x, y] if schema.named else [f"column {x}", f"column {y}"]
     found.update(points=points, names=axes, classes=classes.names)
 
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rosenblatt.data.dataset import Dataset, Survey, read_labelled, spool_and_survey
-from rosenblatt.data.labels import Classes, label_key, merge_spellings
-from rosenblatt.data.options import FeatureOptions
-from rosenblatt.data.protocol import Batch, Layout, Source
-from rosenblatt.data.tables.columns import NumberColumn
-from rosenblatt.data.tables.encoding import TableEncoding
-from rosenblatt.data.tables.layout import TableLayout
 from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.features import kinds
+from rosenblatt.features.columns import NumberColumn
+from rosenblatt.features.dataset import Dataset, Survey, read_labelled, spool_and_survey
+from rosenblatt.features.table import TableEncoding
 from rosenblatt.neuron import Number, checks
+from rosenblatt.reading.labels import Classes, label_key, merge_spellings
+from rosenblatt.reading.options import FeatureOptions
+from rosenblatt.reading.source import Batch, Schema, Source
+from rosenblatt.reading.tables.schema import TableSchema
 
 MAX_ROWS = 10_000
 MAX_CELLS = 250_000
@@ -37,13 +38,13 @@ class Table:
 
 
 def read_table(source: Source, options: FeatureOptions) -> Table:
-    layout: Layout = source.layout(options)
-    if isinstance(layout, TableLayout):  # a constant input has a weight like any other
-        layout = replace(layout, insisted=list(layout.kinds))
-    batches, survey = spool_and_survey(_few_rows(source, layout), layout)
+    schema: Schema = source.schema(options)
+    if isinstance(schema, TableSchema):  # a constant input has a weight like any other
+        schema = replace(schema, insisted=list(schema.kinds))
+    batches, survey = spool_and_survey(_few_rows(source, schema), schema)
     survey.require_rows(source.name)
-    classes = _two_classes(survey, source, layout.target, options.positive)
-    encoding = layout.fit(survey.summary, source.notes)
+    classes = _two_classes(survey, source, schema.target, options.positive)
+    encoding = kinds.fit(schema, survey.summary, source.notes)
     count = survey.labels.total()
     if count * encoding.width > MAX_CELLS:
         raise _too_large(source, f"{count:,} rows × {encoding.width:,} inputs", MAX_CELLS)
@@ -56,12 +57,12 @@ def read_table(source: Source, options: FeatureOptions) -> Table:
             row[encoding.starts[-1] :] = [row[left] * row[right] for left, right in encoding.pairs]
         encoding = replace(encoding, centres={})
     names = encoding.feature_names()
-    return Table(source.name, names, layout.target, classes.names, rows, targets.tolist())
+    return Table(source.name, names, schema.target, classes.names, rows, targets.tolist())
 
 
-def _few_rows(source: Source, layout: Layout) -> Iterator[Batch]:
+def _few_rows(source: Source, schema: Schema) -> Iterator[Batch]:
     count = 0
-    for batch in read_labelled(source, layout):
+    for batch in read_labelled(source, schema):
         count += len(batch)
         if count > MAX_ROWS:
             raise _too_large(source, "its number of rows", MAX_ROWS)

@@ -36,7 +36,7 @@ def show_check(found: Diagnosis | TooLarge, suggest: Suggest) -> None:
         return
     dataset, verdict = found.dataset, found.verdict
     sizes = count(dataset.rows, "row"), count(dataset.encoding.width, "feature")
-    classes = f"{len(dataset.classes.names):,} classes of {dataset.encoding.layout.target!r}"
+    classes = f"{len(dataset.classes.names):,} classes of {dataset.encoding.schema.target!r}"
     say(f"{dataset.name}: {', '.join(sizes)}, {classes}.")
     if dataset.encoding.ignored:
         say(f"Left out: {left_out(dataset.encoding.ignored)}.")
@@ -70,7 +70,7 @@ def check_json(found: Diagnosis | TooLarge, suggest: Suggest) -> dict[str, Any]:
         "reason": verdict.reason,
         "rows": dataset.rows,
         "features": dataset.encoding.width,
-        "target": dataset.encoding.layout.target,
+        "target": dataset.encoding.schema.target,
         "ignored": list(dataset.encoding.ignored),
         "classes": dataset.classes.names,
         "proof": _split_json(found, verdict.split) if verdict.split else None,

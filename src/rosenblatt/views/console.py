@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from rosenblatt.errors import Message, as_flag
 from rosenblatt.notes import Notes
 
 out = Console(markup=False, highlight=False, emoji=False)
@@ -19,11 +20,12 @@ _DIRECTION_OVERRIDES = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", 
 
 
 def safe(text: object) -> str:
-    r"""Spell out the characters that a terminal would obey.
+    r"""Spell out the characters that a terminal would obey, and a message's options as flags.
 
     >>> print(safe("a\x1b[31mb"))
     a\x1b[31mb
     """
+    text = text.spelt(as_flag) if isinstance(text, Message) else text
     return "".join(ascii(char)[1:-1] if _is_control(char) else char for char in str(text))
 
 
@@ -59,7 +61,16 @@ def show_notes(notes: Notes) -> None:
 
 
 def show_json(result: dict[str, Any]) -> None:
-    sys.stdout.write(json.dumps(result, indent=2, allow_nan=False) + "\n")
+    sys.stdout.write(json.dumps(_spelt(result), indent=2, allow_nan=False) + "\n")
+
+
+def _spelt(value: Any) -> Any:
+    """JSON-like data, with its messages naming flags."""
+    if isinstance(value, dict):
+        return {key: _spelt(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_spelt, value))
+    return value.spelt(as_flag) if isinstance(value, Message) else value
 
 
 def table(*, left: list[str], right: list[str]) -> Table:

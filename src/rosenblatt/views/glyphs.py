@@ -9,10 +9,11 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from rosenblatt.data.glyphs.encoding import GlyphEncoding, ink_of
-from rosenblatt.data.protocol import Batch
+from rosenblatt.features.pixels import GlyphEncoding
 from rosenblatt.model.model import Answers, Model
 from rosenblatt.model.robustness import DamagePoint
+from rosenblatt.reading.glyphs.schema import ink_of
+from rosenblatt.reading.source import Batch
 from rosenblatt.views.console import out, percent, safe, say, table
 
 _SHADES = "·░▒▓█"

@@ -9,8 +9,8 @@ import numpy as np
 from rich.table import Table
 from rich.text import Text
 
-from rosenblatt.data.tables.columns import Feature
 from rosenblatt.engine.settings import Settings
+from rosenblatt.features.columns import Feature
 from rosenblatt.model.explanation import (
     Contribution,
     Explanation,

@@ -5,8 +5,8 @@ from typing import TextIO
 
 import polars as pl
 
-from rosenblatt.data.protocol import Batch
 from rosenblatt.model.model import Answers, Model
+from rosenblatt.reading.source import Batch
 from rosenblatt.views.console import out, safe, say, table
 from rosenblatt.views.spreadsheet import write_csv
 

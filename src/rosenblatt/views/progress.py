@@ -8,7 +8,7 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from rosenblatt.data.protocol import Source
+from rosenblatt.reading.source import Source
 from rosenblatt.views.console import count, err
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from rosenblatt.data.tables.frames import label_series
 from rosenblatt.errors import RosenblattError
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
 from rosenblatt.neuron import Perceptron
+from rosenblatt.reading.tables.frames import label_series
 from rosenblatt.views.console import count, percent
 from rosenblatt.views.plots import style
 from rosenblatt.views.plots.points import codes_of, given_rows

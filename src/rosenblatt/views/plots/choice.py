@@ -4,11 +4,11 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
-from rosenblatt.data.dataset import read_labelled
-from rosenblatt.data.protocol import Source
 from rosenblatt.errors import RosenblattError
+from rosenblatt.features.dataset import read_labelled
 from rosenblatt.model.model import Model
 from rosenblatt.notes import Notes
+from rosenblatt.reading.source import Source
 from rosenblatt.views import plots
 from rosenblatt.views.plots import style
 from rosenblatt.views.plots.subject import Subject
@@ -71,6 +71,6 @@ class Request:
             plots.proof(source, ax=ax, model=model)
         else:
             assert source is not None
-            rows = read_labelled(source, model.encoding.layout)
+            rows = read_labelled(source, model.encoding.schema)
             plots.confusion(model.assess(rows, source), ax=ax)
         plots.save(ax, self.path)

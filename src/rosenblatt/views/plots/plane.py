@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from rosenblatt.data.protocol import Matrix
+from rosenblatt.features.encoding import Matrix
 from rosenblatt.model.model import decide
 from rosenblatt.tracing import line_equation, linear, spell
 from rosenblatt.views.console import count

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rosenblatt.data.dataset import read_labelled, stack
-from rosenblatt.data.files import STANDARD_INPUT
-from rosenblatt.data.labels import Classes
-from rosenblatt.data.options import ReadOptions
-from rosenblatt.data.protocol import Batch, Matrix, Source
-from rosenblatt.data.tables.frames import label_series
 from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.features.dataset import read_labelled, stack
+from rosenblatt.features.encoding import Matrix
 from rosenblatt.model.model import Model
 from rosenblatt.notes import Notes
+from rosenblatt.reading.files import STANDARD_INPUT
+from rosenblatt.reading.labels import Classes
+from rosenblatt.reading.options import ReadOptions
+from rosenblatt.reading.source import Batch, Source
+from rosenblatt.reading.tables.frames import label_series
 from rosenblatt.views.plots.subject import Subject
 
 MOST_DRAWN = 3000
@@ -127,15 +128,15 @@ def _read(model: Model, source: Source) -> Iterator[Points]:
 
 
 def _labelled_if_possible(model: Model, source: Source) -> Iterable[Batch]:
-    layout = model.encoding.layout
+    schema = model.encoding.schema
     try:
-        labelled = read_labelled(source, layout)
+        labelled = read_labelled(source, schema)
         first = next(labelled, None)
     except RosenblattError:
         if not source.paths and source.name == STANDARD_INPUT:  # it cannot be read again
             raise
         first = None
-    return source.batches(layout, labelled=False) if first is None else chain([first], labelled)
+    return source.batches(schema, labelled=False) if first is None else chain([first], labelled)
 
 
 def _sample(

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.data.protocol import Matrix
-from rosenblatt.data.tables.cells import name_key
-from rosenblatt.data.tables.columns import NumberColumn
-from rosenblatt.data.tables.encoding import TableEncoding
 from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.features.columns import NumberColumn
+from rosenblatt.features.encoding import Matrix
+from rosenblatt.features.table import TableEncoding
 from rosenblatt.model.explanation import features_of
 from rosenblatt.model.model import Model, decide
 from rosenblatt.neuron import Perceptron
+from rosenblatt.reading.tables.cells import name_key
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,1 @@
+"""Typed columns become numbers. Each file but a few is one transform."""

@@ -1,0 +1,116 @@
+"""Which files hold pictures, and what their folders say about their labels."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.notes import Notes
+from rosenblatt.reading.files import Input
+from rosenblatt.reading.glyphs import idx, text
+from rosenblatt.reading.options import ReadOptions
+
+_IMAGE_SUFFIX = re.compile(r"(?i)\.(png|jpe?g|jfif|bmp|p[bgpn]m|gif|tiff?|webp|heic|avif)")
+_IMAGE_START = re.compile(
+    rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF...\0|BM.{4}\0\0|P[1-6]\s+[#\d]"
+)
+_SYSTEM = re.compile(r"(?is)\..*|.*~|(eh)?thumbs\.db|desktop\.ini|__MACOSX|icon\r|@eaDir")
+
+
+@dataclass(frozen=True)
+class File:
+    input: Input
+    format: str
+    label: str | None = None
+
+
+def format_of(file: Input, *, certain: bool = False) -> str | None:
+    """ "glyphs", "image", "idx" or None. With `certain`, what might be a table is not glyphs."""
+    if idx.dimensions(file.magic):
+        return "idx"
+    if _IMAGE_START.match(file.magic) or _IMAGE_SUFFIX.fullmatch(Path(file.name).suffix):
+        return "image"
+    try:
+        start = Input(file.path, file.encoding).head if file.size else file.head  # kept nowhere
+    except RosenblattError:
+        return None
+    is_glyphs = text.can_only_be_glyphs if certain else text.resembles_glyphs
+    return "glyphs" if is_glyphs(start[:4096]) else None
+
+
+def recognises(path: Path) -> bool:
+    """Whether a file holds pictures, or a folder holds mostly such files."""
+    files = islice(_walk(path), 30) if path.is_dir() else [path]
+    formats = [format_of(Input(file), certain=True) for file in files if file.is_file()]
+    return formats.count(None) < len(formats) / 2
+
+
+def find_files(paths: Sequence[Path | None], options: ReadOptions, notes: Notes) -> list[File]:
+    """The picture files among and under `paths`, each with the label that its place gives it."""
+    if len(paths) > 1:
+        # A glob also matches system files, and with ** the folders of the files that it matches.
+        above = {path.parent for path in paths if path}
+        paths = [p for p in paths if p and p not in above and not _SYSTEM.fullmatch(p.name)]
+    # A glob such as letters/*/*.png or letters/* names the classes, not the folder above them.
+    homes = {path: path if path.is_dir() else path.parent for path in paths if path}
+    several = len(set(homes.values())) > 1
+    files = []
+    for path in paths:
+        label = homes[path].absolute().name if path and several else None
+        if path and path.is_dir():
+            files += _in_folder(path, options, label, notes)
+        else:
+            file = Input(path, options.encoding)
+            files.append(File(file, options.format or format_of(file) or "glyphs", label))
+    files = [file for file in files if not _holds_labels(file)] or files
+    stems = [Path(file.input.name).stem for file in files]
+    if not any(file.label for file in files) and all(len(stem) == 1 for stem in stems):
+        return [replace(file, label=stem) for file, stem in zip(files, stems, strict=True)]
+    return files
+
+
+def _in_folder(folder: Path, options: ReadOptions, label: str | None, notes: Notes) -> list[File]:
+    files, others = [], []
+    for path in _walk(folder):
+        first, *rest = path.relative_to(folder).parts
+        file = Input(path, options.encoding)
+        if found := options.format or format_of(file):
+            files.append(File(file, found, label or (first if rest else None)))
+        else:
+            others.append(path.relative_to(folder))
+    if not files:
+        raise RosenblattError(f"{folder} holds no images or text glyphs. Check the folder's name.")
+    if others:
+        notes.warn(f"Left out of {folder}, being neither images nor glyphs: {listing(others)}.")
+    sets = [file.input.name for file in files if file.format == "idx" and not _holds_labels(file)]
+    if len(sets) > 1:
+        raise RosenblattError(
+            f"{folder} holds several sets of pictures, such as training and test: "
+            f"{listing(Path(name).name for name in sets)}. Name the one to read."
+        )
+    return files
+
+
+def _holds_labels(file: File) -> bool:
+    return file.format == "idx" and idx.dimensions(file.input.magic) == 1
+
+
+def _walk(folder: Path, above: frozenset[str] = frozenset()) -> Iterator[Path]:
+    """Files in sorted path order, without hidden and system ones. Links are followed."""
+    real = os.path.realpath(folder)
+    if real in above:
+        return
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError as error:
+        raise RosenblattError(f"Cannot read {folder}: {error.strerror}.") from error
+    for path in entries:
+        if _SYSTEM.fullmatch(path.name):
+            continue
+        if path.is_dir():
+            yield from _walk(path, above | {real})
+        elif path.is_file() or not path.exists():
+            yield path

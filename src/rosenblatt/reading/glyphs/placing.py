@@ -1,0 +1,98 @@
+"""Centring and scaling pictures to a grid. Pictures come as an array: picture, row, column.
+
+`stretch` limits how far a glyph's proportions change, so that a narrow letter is widened but an I
+does not become a block.
+"""
+
+import numpy as np
+
+from rosenblatt.reading.glyphs.picture import Shape
+
+SPECK = 0.05
+"""A mark with less than this share of the largest mark's ink is not part of the glyph."""
+FAINT = 0.3
+DEVIATIONS = 3.5
+"""How many standard deviations of ink a grid spans: about as many as a solid block has."""
+
+
+def span(pictures: np.ndarray) -> np.ndarray:
+    """For each picture, the share of its height and of its width that the ink reaches across."""
+    _, size = _box(pictures > 0)
+    return size / pictures.shape[1:] * (pictures.max(axis=(1, 2)) > 0)[:, None]
+
+
+def fit_edges(pictures: np.ndarray, shape: Shape, stretch: float) -> np.ndarray:
+    """Scale each glyph to touch the grid's edges. This undoes an enlargement exactly."""
+    pictures, start, size = _glyphs(pictures)
+    zoom = shape / size
+    zoom = np.minimum(zoom, zoom.min(axis=1, keepdims=True) * stretch)
+    cells = np.maximum(np.rint(zoom * size), 1)
+    cell = size / cells
+    return _resampled(pictures, start - (shape - cells) // 2 * cell, cell, shape)
+
+
+def fit_weight(pictures: np.ndarray, shape: Shape, stretch: float) -> np.ndarray:
+    """Centre each glyph's weight of ink and even out its spread.
+
+    A serif or a flourish moves a glyph's edges far more than it moves these.
+    """
+    pictures, _, _ = _glyphs(pictures)
+    centre, deviation = np.empty((2, len(pictures), 2))
+    for axis, profile in enumerate((pictures.sum(axis=2), pictures.sum(axis=1))):
+        shares = profile / np.maximum(profile.sum(axis=1, keepdims=True), 1e-9)
+        places = np.arange(shares.shape[1]) + 0.5
+        centre[:, axis] = shares @ places
+        variance = (shares * (places - centre[:, [axis]]) ** 2).sum(axis=1)
+        deviation[:, axis] = np.sqrt(variance + 1 / 12)  # a pixel has a width of its own
+    cell = DEVIATIONS * deviation / shape
+    cell = np.maximum(cell, cell.max(axis=1, keepdims=True) / stretch)
+    return _resampled(pictures, centre - cell * shape / 2, cell, shape)
+
+
+def _glyphs(pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The pictures with all that lies outside each glyph's box rubbed out, and those boxes."""
+    from scipy import ndimage
+
+    inked = pictures > FAINT * pictures.max(axis=(1, 2), keepdims=True)
+    within_a_picture = np.pad(np.ones((1, 3, 3)), ((1, 1), (0, 0), (0, 0)))
+    marks, _ = ndimage.label(inked, within_a_picture)
+    sizes = np.bincount(marks.ravel(), minlength=1)[marks] * inked
+    start, size = _box(sizes >= SPECK * sizes.max(axis=(1, 2), keepdims=True))
+    down, across = (np.arange(side) - start[:, [axis]] for axis, side in enumerate(inked.shape[1:]))
+    rows, columns = (down >= 0) & (down < size[:, :1]), (across >= 0) & (across < size[:, 1:])
+    return pictures * (rows[:, :, None] & columns[:, None, :]), start, size
+
+
+def _box(inked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first inked row and column of each picture, and the height and width from there."""
+    lines = inked.max(axis=2), inked.max(axis=1)
+    before = np.stack([each.argmax(axis=1) for each in lines], axis=1)
+    after = np.stack([each[:, ::-1].argmax(axis=1) for each in lines], axis=1)
+    return before, inked.shape[1:] - before - after
+
+
+def _resampled(
+    pictures: np.ndarray, start: np.ndarray, cell: np.ndarray, shape: Shape
+) -> np.ndarray:
+    """The mean ink in each cell of a grid, laid on each picture from `start`."""
+    down, across = (
+        _overlaps(start[:, axis], cell[:, axis], shape[axis], pictures.shape[axis + 1])
+        for axis in (0, 1)
+    )
+    scaled = down @ pictures @ across.transpose(0, 2, 1)
+    # Averaging fades strokes that are thinner than a cell, so their tone is restored.
+    return np.minimum(scaled * _tone(pictures) / _tone(scaled), 1)
+
+
+def _overlaps(start: np.ndarray, cell: np.ndarray, cells: int, pixels: int) -> np.ndarray:
+    """For each picture, the share of each cell that each pixel covers."""
+    edges = (start[:, None] + cell[:, None] * np.arange(cells + 1))[:, :, None]
+    pixel = np.arange(pixels)
+    overlap = np.minimum(edges[:, 1:], pixel + 1) - np.maximum(edges[:, :-1], pixel)
+    return (np.maximum(overlap, 0) / cell[:, None, None]).astype(np.float32)
+
+
+def _tone(pictures: np.ndarray) -> np.ndarray:
+    """The strength of a typical drop of ink in each picture."""
+    squares, sums = (each.sum(axis=(1, 2), keepdims=True) for each in (pictures**2, pictures))
+    return (squares + 1e-9) / (sums + 1e-9)

@@ -1,0 +1,56 @@
+"""The input cells of a batch of a table's rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.reading.tables.values import Conventions, Place
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Numbers and dates in one array, which costs the same to handle however wide it is."""
+
+    values: np.ndarray
+    """NaN where a cell has no value."""
+    positions: dict[str, int]
+    """Where each number or date column is in `values`."""
+    text: dict[str, pl.Series]
+    """The other columns, trimmed, null where a cell is empty."""
+    conventions: Conventions
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, wanted: str | np.ndarray) -> "pl.Series | Inputs":
+        """A column by its name, or rows by their numbers."""
+        if not isinstance(wanted, str):
+            text = {name: column[wanted] for name, column in self.text.items()}
+            return replace(self, values=self.values[wanted], text=text)
+        if wanted in self.text:
+            return self.text[wanted]
+        return pl.Series(wanted, self.values[:, self.positions[wanted]], nan_to_null=True)
+
+    @property
+    def dtype(self) -> np.dtype:
+        return self.values.dtype
+
+    @property
+    def nbytes(self) -> int:
+        text = sum(column.estimated_size() + 16 * len(column) for column in self.text.values())
+        return self.values.nbytes + int(text)
+
+    def floats(self, names: list[str], kind: str, place: Place | None) -> np.ndarray:
+        """These columns, not to be written to. One whose kind showed too late is parsed now."""
+        if names == list(self.positions):
+            return self.values
+        late = [index for index, name in enumerate(names) if name in self.text]
+        if not late:
+            return self.values.take([self.positions[name] for name in names], axis=1)
+        values = np.empty((len(self), len(names)))
+        early = [index for index, name in enumerate(names) if name not in self.text]
+        values[:, early] = self.floats([names[index] for index in early], kind, place)
+        cells = pl.DataFrame({str(index): self.text[names[index]] for index in late})
+        values[:, late] = self.conventions.floats(cells, [names[i] for i in late], kind, place)
+        return values

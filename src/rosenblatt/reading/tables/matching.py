@@ -1,0 +1,81 @@
+"""Where each column that a schema needs is: by name, or by position without names."""
+
+from collections.abc import Callable
+
+from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.notes import Notes
+from rosenblatt.reading.tables.cells import name_key, trimmed
+from rosenblatt.reading.tables.heading import TEXT_NAMES
+from rosenblatt.reading.tables.names import Names
+from rosenblatt.reading.tables.schema import TableSchema, columns_used
+from rosenblatt.reading.tables.table import Table
+
+
+def match(
+    table: Table,
+    names: Names,
+    schema: TableSchema,
+    with_target: bool,
+    is_label: Callable[[str], bool],
+    notes: Notes,
+) -> dict[str, int]:
+    needed = [*schema.kinds, *[schema.target] * with_target]
+    if names.named and schema.named:
+        return names.require(needed)
+    prose = schema.expected.prose and not with_target
+    texts = [index for index, name in enumerate(names.all) if name_key(name) in TEXT_NAMES]
+    if prose and len(texts) == 1:
+        notes.remark(f"{table.name}: column {names.all[texts[0]]!r} is read as the text.")
+        return {needed[0]: texts[0]}
+    order, position = _by_position(table, names, schema, needed)
+    if prose and len(order) > 1:
+        _check_text_column(table, position[needed[0]], position.get(schema.target), is_label)
+    if names.named != schema.named and table.has_margins:
+        taken = listing(order, 20) if schema.named else "those of the training data"
+        notes.remark(f"{table.name}: its columns are matched by position, as {taken}.")
+    return {name: position[name] for name in needed}
+
+
+def _by_position(
+    table: Table, names: Names, schema: TableSchema, needed: list[str]
+) -> tuple[list[str], dict[str, int]]:
+    with_target = schema.target in needed
+    if with_target and schema.target not in schema.names:
+        orders = [[*schema.names, schema.target]]
+    else:
+        orders = [schema.names, *([] if with_target else [schema.inputs, list(schema.kinds)])]
+    found: list[tuple[list[str], dict[str, int]]] = []
+    for used in range(table.width), columns_used(table, names):
+        order = next((order for order in orders if len(order) == len(used)), None)
+        if order and (not found or order == schema.inputs):
+            found.append((order, dict(zip(order, used, strict=True))))
+    if not found:
+        wanted = f"{len(orders[0]):,} with the label" if with_target else f"{len(schema.inputs):,}"
+        remedy = " If each line is one text, add --separator none." * schema.expected.prose
+        raise RosenblattError(
+            f"{table.name} has {table.width:,} columns, but the model needs {wanted}. Without "
+            "names on both sides they are matched by position: give them as in the training data."
+            + remedy
+        )
+    if any(found[0][1][name] != found[-1][1][name] for name in needed):
+        raise RosenblattError(
+            f"{table.name} ends in an empty column, which could be a missing input or just a "
+            "trailing separator. Add a header, or write NA in those cells or delete them."
+        )
+    return found[0]
+
+
+def _check_text_column(
+    table: Table, text: int, label: int | None, is_label: Callable[[str], bool]
+) -> None:
+    """Any cell passes for text, so a wrong column would otherwise be scored without a word."""
+    columns = [trimmed(column) for column in table.sample]
+    if label is not None and any(map(is_label, columns[label].drop_nulls().unique())):
+        return
+    lengths = [column.str.len_chars().sum() for column in columns]
+    if lengths[text] < max(lengths):
+        raise RosenblattError(
+            f"{table.name}: the text was column {text + 1} in training, but here column "
+            f"{lengths.index(max(lengths)) + 1} looks more like it. Give the text alone, or the "
+            "columns as in training. If each line is one text, add --separator none."
+        )

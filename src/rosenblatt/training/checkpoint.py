@@ -1,0 +1,88 @@
+"""A long run saves its state between epochs, and can go on from there to the same model."""
+
+import hashlib
+import time
+import zlib
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from rosenblatt.engine.history import Epoch, History
+from rosenblatt.engine.passes import Block
+from rosenblatt.engine.state import Plane
+from rosenblatt.engine.trainer import Trainer
+from rosenblatt.errors import RosenblattError
+from rosenblatt.model import file
+from rosenblatt.notes import Notes
+from rosenblatt.training.job import Job
+from rosenblatt.training.packing import Corpus
+
+SECONDS_BETWEEN = 2.0
+_WORK_PER_SAVE = 20
+
+
+class Checkpoint:
+    def __init__(self, path: Path, corpus: Corpus, job: Job) -> None:
+        self._path, self._corpus, self._job = path, corpus, job
+        self._due = time.monotonic() + SECONDS_BETWEEN
+
+    def save_if_due(self, trainer: Trainer) -> None:
+        if time.monotonic() < self._due:
+            return
+        contents = {
+            "data": self._fingerprint,
+            "options": self._options(),
+            "seen": trainer.state.seen,
+            "history": asdict(trainer.history),
+        }
+        started = time.monotonic()
+        tensors = trainer.state.learnt()
+        if trainer.pocket is not None:
+            tensors["pocket_weights"], tensors["pocket_bias"] = trainer.pocket
+        file.write(self._path, "checkpoint", tensors, contents)
+        now = time.monotonic()
+        self._due = now + max(SECONDS_BETWEEN, _WORK_PER_SAVE * (now - started))
+
+    def restore(self, trainer: Trainer, notes: Notes) -> None:
+        if not self._path.exists():
+            notes.remark(f"There is no checkpoint {self._path}, so training starts afresh.")
+            return
+        tensors, saved = file.read(self._path, "checkpoint")
+        for key, now in (("options", self._options()), ("data", self._fingerprint)):
+            if saved[key] != now:
+                raise RosenblattError(
+                    f"{self._path} was made with other {key}. Restore the {key} of the run that "
+                    "stopped, or leave out --resume to start afresh."
+                )
+        for name, array in trainer.state.learnt().items():
+            array[:] = tensors[name]
+        trainer.state.seen = saved["seen"]
+        kept = [Epoch(*each) for each in saved["history"].pop("kept")]
+        trainer.history = History(kept, **saved["history"])
+        if "pocket_weights" in tensors:
+            trainer.pocket = Plane(tensors["pocket_weights"], tensors["pocket_bias"])
+        notes.remark(f"Resumed after epoch {trainer.history.epochs:,}.")
+
+    def _options(self) -> str:
+        job, start = self._job, self._job.start_from
+        began = None if start is None else _crc(start.weights, start.bias)
+        return repr((job.settings, job.features, began, type(self._corpus.data).__name__))
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        corpus = self._corpus
+        parts = [corpus.encoding.to_json(), corpus.classes.names, *corpus.data.each(_block_crc)]
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _block_crc(block: Block) -> list[int]:
+    matrix = block.matrix
+    if isinstance(matrix, np.ndarray):
+        return _crc(block.labels, matrix)
+    return _crc(block.labels, matrix.data, matrix.indices, matrix.indptr)
+
+
+def _crc(*arrays: np.ndarray) -> list[int]:
+    return [zlib.crc32(np.ascontiguousarray(array).data) for array in arrays]

@@ -1,0 +1,196 @@
+"""Workers read the user's files or partitions, encode them, and deal the rows out among themselves.
+
+Dealing makes every partition a fair sample, however the rows were split. Each step is a Dask task,
+so that a dead worker's share is made again, the same.
+"""
+
+from dataclasses import dataclass, replace
+from operator import getitem, is_not
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine.passes import Block
+from rosenblatt.engine.settings import Settings
+from rosenblatt.errors import RosenblattError
+from rosenblatt.features.dataset import Survey, read_labelled
+from rosenblatt.features.encoding import Encoding
+from rosenblatt.notes import Notes
+from rosenblatt.reading.labels import Classes
+from rosenblatt.reading.opening import open_source
+from rosenblatt.reading.options import FeatureOptions, ReadOptions
+from rosenblatt.reading.source import Batch, Schema, Source
+from rosenblatt.training import packing
+from rosenblatt.training.cluster.mixing import Partitions
+
+_ROWS_PER_PARTITION = 5_000
+_PARTITIONS_FOR_SMALL_DATA = 8
+
+
+def is_collection(data: Any) -> bool:
+    return hasattr(data, "__dask_graph__")
+
+
+@dataclass(frozen=True)
+class Collection:
+    """A Dask frame or array, and its labels if they are apart."""
+
+    data: Any
+    y: Any
+    reading: ReadOptions
+    kind: str | None
+    name: str = "the Dask collection"
+
+    def sources(self, client: Any) -> list[Any]:
+        data, y = self.data, self.y
+        if hasattr(data, "rechunk"):
+            data = data.rechunk(dict.fromkeys(range(1, data.ndim), -1))
+            if y is not None and not np.isnan(data.shape[0]):
+                from dask.array import asarray
+
+                if len(y) != len(data):
+                    raise RosenblattError(f"There are {len(data):,} rows but {len(y):,} labels.")
+                y = y.to_dask_array(lengths=True) if hasattr(y, "to_dask_array") else asarray(y)
+                y = y.rechunk(data.chunks[:1])
+        parts = client.compute(list(np.ravel(_delayed(data))))
+        if y is not None and (not is_collection(y) or y.npartitions != len(parts)):
+            raise RosenblattError(
+                "y must be a Dask collection with the same partitions as the rows."
+            )
+        labels = [None] * len(parts) if y is None else client.compute(list(np.ravel(_delayed(y))))
+        return [
+            client.submit(_open, part, label, self.reading, self.kind, number, pure=False)
+            for number, (part, label) in enumerate(zip(parts, labels, strict=True), 1)
+        ]
+
+    def first_with_rows(self, client: Any, sources: list[Any]) -> Any:
+        for source in sources:
+            if client.submit(is_not, source, None).result():
+                return source
+        raise RosenblattError(f"{self.name} has no rows.")
+
+
+@dataclass
+class Parts:
+    """Parsed rows on the workers, and what the client knows of them."""
+
+    client: Any
+    batches: list[Any]
+    schema: Schema
+    survey: Survey
+    notes: Notes
+
+    @classmethod
+    def read(
+        cls,
+        client: Any,
+        source: Source | Collection,
+        schema: Schema | None,
+        options: FeatureOptions,
+    ) -> "Parts":
+        notes = Notes()
+        sources = source.sources(client) if isinstance(source, Collection) else source.parts()
+        if schema is None:
+            first = (
+                source.first_with_rows(client, sources)
+                if isinstance(source, Collection)
+                else source
+            )
+            schema, notes = client.submit(_guess_schema, first, options, pure=False).result()
+        parsed = [client.submit(_parse, each, schema, pure=False) for each in sources]
+        found = client.gather([client.submit(getitem, each, slice(1, None)) for each in parsed])
+        for _, said in found:
+            notes.absorb(said)
+        survey = Survey.merged(survey for survey, _ in found)
+        filled = [each for each, (survey, _) in zip(parsed, found, strict=True) if survey.labels]
+        return cls(client, filled, schema, survey, notes)
+
+    def corpus(
+        self, encoding: Encoding, classes: Classes, options: FeatureOptions, settings: Settings
+    ) -> packing.Corpus:
+        client, seed = self.client, settings.random_state
+        shared = client.submit(tuple, [encoding, classes], pure=False)
+        encoded = [client.submit(_encode, each, shared) for each in self.batches]
+        for said in client.gather([client.submit(getitem, each, 1) for each in encoded]):
+            self.notes.absorb(said)
+        blocks = [client.submit(getitem, each, 0) for each in encoded]
+        own = data = self._dealt(blocks, seed)
+        if encoding.kind == "glyphs":
+            options = replace(options, positive=classes.positive)
+            more = [client.submit(_made_up, each, shared, options, seed) for each in self.batches]
+            data = self._dealt(blocks + more, seed)
+        self.batches = []
+        return packing.Corpus(encoding, classes, data, own)
+
+    def _dealt(self, parts: list[Any], seed: int) -> Partitions:
+        """The number of partitions follows from the data alone, and so does the model."""
+        client = self.client
+        facts = [each for part in client.gather(client.map(_facts, parts)) for each in part]
+        rows, nbytes = (sum(each[index] for each in facts) for index in (0, 1))
+        few = min(_PARTITIONS_FOR_SMALL_DATA, rows // _ROWS_PER_PARTITION)
+        count = max(few, min(rows // 100, nbytes // (4 * packing.BLOCK_BYTES)), 1)
+        piles = [
+            client.submit(_deal, part, count, [seed, index]) for index, part in enumerate(parts)
+        ]
+        blocks = [
+            client.submit(_join, [client.submit(getitem, each, pile) for each in piles])
+            for pile in range(count)
+        ]
+        width, sparse = facts[0][2:]
+        return Partitions(rows, width, sparse, client, blocks, threads=1)
+
+
+def _delayed(collection: Any) -> np.ndarray:
+    delayed = collection.to_delayed()
+    if isinstance(delayed, np.ndarray):
+        return delayed
+    return np.fromiter(delayed, object)
+
+
+def _open(part: Any, y: Any, reading: ReadOptions, kind: str | None, number: int) -> Source | None:
+    if not part.shape[0]:
+        return None
+    source = open_source(part, reading, y=y, kind=kind)
+    source.name = f"partition {number}"
+    return source
+
+
+def _guess_schema(source: Source, options: FeatureOptions) -> tuple[Schema, Notes]:
+    return source.schema(options), source.notes
+
+
+def _parse(source: Source | None, schema: Schema) -> tuple[list[Batch], Survey, Notes]:
+    if source is None:
+        return [], Survey.merged([]), Notes()
+    source.notes = Notes()
+    batches = list(read_labelled(source, schema))
+    return batches, Survey.of(batches, schema), source.notes
+
+
+def _encode(parsed: tuple[Any, ...], shared: tuple[Encoding, Classes]) -> tuple[list[Block], Notes]:
+    notes = Notes()
+    return list(packing.encode(parsed[0], *shared, notes)), notes
+
+
+def _made_up(
+    parsed: tuple[Any, ...], shared: tuple[Encoding, Classes], options: FeatureOptions, seed: int
+) -> list[Block]:
+    return packing.made_up(parsed[0], *shared, options, seed)
+
+
+def _facts(blocks: list[Block]) -> list[tuple[int, int, int, bool]]:
+    """Each block's rows, bytes and width, and whether it is sparse."""
+    return [
+        (len(each.labels), each.nbytes, each.matrix.shape[1], hasattr(each.matrix, "indptr"))
+        for each in blocks
+    ]
+
+
+def _deal(blocks: list[Block], piles: int, seed: list[int]) -> list[list[Block]]:
+    rng = np.random.default_rng(seed)
+    dealt = [packing.deal(block, piles, rng) for block in blocks]
+    return [[pieces[pile] for pieces in dealt] for pile in range(piles)]
+
+
+def _join(piles: list[list[Block]]) -> Block:
+    return packing.join([piece for pile in piles for piece in pile])

@@ -1,0 +1,148 @@
+"""Encoded batches become blocks that fit in memory, each a fair sample of all the rows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from rosenblatt.engine.blocks import Blocks, Rows
+from rosenblatt.engine.moments import Moments, measure
+from rosenblatt.engine.passes import Block
+from rosenblatt.engine.rows import usable
+from rosenblatt.engine.settings import Settings
+from rosenblatt.features.dataset import stack
+from rosenblatt.features.encoding import Encoding
+from rosenblatt.features.spool import Spool
+from rosenblatt.notes import Notes
+from rosenblatt.reading.labels import Classes
+from rosenblatt.reading.options import FeatureOptions
+from rosenblatt.reading.source import Batch
+
+BLOCK_BYTES = 48 * 2**20
+_PILES = 128
+_LITTLE_IN_DEVIATIONS = 0.05
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Rows that are ready to be learnt."""
+
+    encoding: Encoding
+    classes: Classes
+    data: Rows
+    own: Rows
+    """The user's rows: `data` without the made-up ones."""
+
+
+def encode(
+    batches: Iterable[Batch], encoding: Encoding, classes: Classes, notes: Notes
+) -> Iterator[Block]:
+    for batch in batches:
+        assert batch.labels is not None
+        yield Block(usable(encoding.encode(batch, notes)), classes.codes(batch.labels))
+
+
+def made_up(
+    batches: Iterable[Batch],
+    encoding: Encoding,
+    classes: Classes,
+    options: FeatureOptions,
+    seed: int,
+) -> list[Block]:
+    extra = encoding.extra_rows(batches, options, seed)
+    return [Block(usable(matrix), classes.codes(labels)) for matrix, labels in extra]
+
+
+def pack(blocks: Iterable[Block], settings: Settings) -> Blocks:
+    """Store rows for training. Unless each block is like the others, rows are dealt out at random,
+    so that a file sorted by its class, or by any column, is learnt as well as a shuffled one."""
+    blocks = iter(blocks)
+    first, more = _take(blocks, BLOCK_BYTES)
+    # Joining is copying, so it is done only to make one block, or to avoid very small ones.
+    least = BLOCK_BYTES // 12 if more else BLOCK_BYTES
+    data, alike = _stored(_joined(chain(first, blocks), least))
+    first.clear()
+    if alike or not settings.shuffle:
+        return data
+    rng = np.random.default_rng(settings.random_state)
+    return _stored(_dealt(iter(data.each(lambda block: block)), rng))[0]
+
+
+def _stored(blocks: Iterator[Block]) -> tuple[Blocks, bool]:
+    store, counts, moments, alike = Spool[Block](), np.zeros(0), None, True
+    for block in blocks:
+        store.append(block, block.nbytes)
+        its_moments = measure(block.matrix, None, None)
+        its_counts = np.bincount(block.labels, minlength=len(counts))
+        counts = np.pad(counts, (0, len(its_counts) - len(counts)))
+        if moments is not None:
+            alike &= _alike(moments, its_moments) and _alike(_shares(counts), _shares(its_counts))
+        moments = its_moments if moments is None else moments.merge(its_moments)
+        counts += its_counts
+    assert moments is not None
+    sparse = not isinstance(block.matrix, np.ndarray)
+    return Blocks(moments.rows, block.matrix.shape[1], sparse, store, moments), alike
+
+
+def _shares(counts: np.ndarray) -> Moments:
+    """The moments of a column for each class that is 1 on its rows."""
+    shares = counts / counts.sum()
+    return Moments(int(counts.sum()), counts, shares, np.sqrt(shares * (1 - shares)))
+
+
+def _alike(these: Moments, those: Moments) -> bool:
+    """Whether every mean differs by little, or by no more than chance would make it."""
+    chance = 6 * (1 / these.rows + 1 / those.rows) ** 0.5
+    allowed = max(_LITTLE_IN_DEVIATIONS, chance) * np.maximum(these.deviation, those.deviation)
+    return bool((np.abs(these.mean - those.mean) <= allowed).all())
+
+
+def join(blocks: Sequence[Block]) -> Block:
+    labels = np.concatenate([block.labels for block in blocks])
+    return Block(stack(block.matrix for block in blocks), labels)
+
+
+def deal(block: Block, piles: int, rng: np.random.Generator) -> list[Block]:
+    """Send each row to one of so many piles, at random."""
+    chosen = (rng.random(len(block.labels)) * piles).astype(np.uint16)
+    order = np.argsort(chosen, kind="stable")
+    cuts = np.cumsum(np.bincount(chosen, minlength=piles))[:-1]
+    return [Block(block.matrix[rows], block.labels[rows]) for rows in np.split(order, cuts)]
+
+
+def _take(blocks: Iterator[Block], nbytes: int) -> tuple[list[Block], bool]:
+    """Blocks until they pass `nbytes`, and whether they did."""
+    taken = []
+    for block in blocks:
+        taken.append(block)
+        nbytes -= block.nbytes
+        if nbytes < 0:
+            return taken, True
+    return taken, False
+
+
+def _joined(blocks: Iterator[Block], nbytes: int) -> Iterator[Block]:
+    while taken := _take(blocks, nbytes)[0]:
+        yield join(taken)
+
+
+def _dealt(blocks: Iterator[Block], rng: np.random.Generator) -> Iterator[Block]:
+    first, more = _take(blocks, BLOCK_BYTES)
+    if not more or sum(len(block.labels) for block in first) == 1:
+        yield from _joined(chain(first, blocks), BLOCK_BYTES)
+        return
+    pieces, piles = Spool[Block](), [list[int]() for _ in range(_PILES)]
+    rows, total = np.zeros(_PILES, int), 0
+    for block in chain(first, blocks):
+        total += block.nbytes
+        for pile, piece in enumerate(deal(block, _PILES, rng)):
+            if len(piece.labels):
+                piles[pile].append(len(pieces))
+                pieces.append(piece, piece.nbytes)
+                rows[pile] += len(piece.labels)
+    first.clear()
+    # Piles are joined into blocks with room to spare. One that is still too big is dealt again.
+    together = max(1, int(0.8 * _PILES * BLOCK_BYTES / total))
+    for group in np.array_split(np.flatnonzero(rows), -(-np.count_nonzero(rows) // together)):
+        yield from _dealt((pieces[index] for pile in group for index in piles[pile]), rng)

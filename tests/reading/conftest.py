@@ -1,0 +1,70 @@
+import json
+from dataclasses import dataclass, fields
+
+import numpy as np
+import pytest
+
+from rosenblatt.features.dataset import Dataset, stack
+from rosenblatt.features.kinds import encoding_from_json
+from rosenblatt.reading import files
+from rosenblatt.reading.opening import open_source
+from rosenblatt.reading.options import FeatureOptions, ReadOptions
+
+
+def dense(matrix):
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
+@dataclass
+class Read:
+    """Training data as plain values, and the encoding as a saved model would hold it."""
+
+    rows: list
+    labels: list
+    dataset: Dataset
+    as_data: object
+
+    def __post_init__(self):
+        fitted = self.dataset.encoding
+        self.saved = json.dumps({"kind": fitted.kind, **fitted.to_json()}, allow_nan=False)
+        self.encoding = encoding_from_json(json.loads(self.saved))
+        self.names, self.ignored = self.encoding.feature_names(), self.encoding.ignored
+        self.notes = self.dataset.notes
+
+    @property
+    def said(self):
+        return "\n".join(self.notes.remarks + self.notes.warnings)
+
+    def new(self, data, **options):
+        """The features of further rows, as at prediction."""
+        source = open_source(self.as_data(data), ReadOptions(**options), kind=self.encoding.kind)
+        self.notes = source.notes
+        batches = source.batches(self.encoding.schema, labelled=False)
+        return dense(stack([self.encoding.encode(each, source.notes) for each in batches])).tolist()
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read training data. Text or bytes are written to a file first."""
+
+    def as_data(data):
+        if not isinstance(data, str | bytes):
+            return data
+        path = tmp_path / "data"
+        path.write_bytes(data.encode() if isinstance(data, str) else data)
+        return path
+
+    def run(data, y=None, **options):
+        reading = {f.name: options.pop(f.name) for f in fields(ReadOptions) if f.name in options}
+        source = open_source(as_data(data), ReadOptions(**reading), y=y)
+        dataset = Dataset.read(source, FeatureOptions(**options))
+        matrix, codes = dataset.whole()
+        labels = [dataset.classes.names[code] for code in codes]
+        return Read(dense(matrix).tolist(), labels, dataset, as_data)
+
+    return run
+
+
+@pytest.fixture(params=[64, files.BLOCK_BYTES], ids=["many blocks", "one block"])
+def any_blocks(request, monkeypatch):
+    monkeypatch.setattr(files, "BLOCK_BYTES", request.param)

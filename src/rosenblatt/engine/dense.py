@@ -11,7 +11,7 @@ from rosenblatt.engine.simd import LANES, add, item, load, prefetch, repeat, sto
 _BYTES_AHEAD = 1600
 
 
-def weigh(rows: Any, order: np.ndarray, position: int, weights: np.ndarray, sums: Any) -> None:
+def dot(rows: Any, order: np.ndarray, position: int, weights: np.ndarray, sums: Any) -> None:
     """Set `sums[0]` to a row's product with each neuron's weights.
 
     Many neurons' weights take longer to fetch than to multiply, so rows go in pairs, and `sums[1]`

@@ -10,7 +10,7 @@ from rosenblatt.engine.jit import by_storage, inline, kernel
 from rosenblatt.engine.order import row_at, shuffle
 from rosenblatt.engine.simd import item, prefetch
 
-weigh = by_storage(dense.weigh, sparse.weigh)
+dot = by_storage(dense.dot, sparse.dot)
 add_row = by_storage(dense.add_row, sparse.add_row)
 fetch_ahead = by_storage(dense.fetch_ahead, sparse.fetch_ahead)
 
@@ -23,11 +23,11 @@ class Net(NamedTuple):
     """
 
     weights: np.ndarray
-    lagging: np.ndarray
+    timed_weights: np.ndarray
     """The sum of each update times the number of rows seen before it. The average of all the
-    weights so far is `weights - lagging / seen`, so a row that is right costs nothing."""
+    weights so far is `weights - timed_weights / seen`, so a row that is right costs nothing."""
     bias: np.ndarray
-    lagging_bias: np.ndarray
+    timed_bias: np.ndarray
     shift: np.ndarray
     sums: np.ndarray
     """Room for two rows' scores."""
@@ -49,7 +49,7 @@ class Rule(NamedTuple):
 
 
 class Log(NamedTuple):
-    """The updates of a pass, so that `lagging` can be brought up to date on another core."""
+    """The updates of a pass, so that `timed_weights` can be brought up to date on another core."""
 
     rows: np.ndarray
     neurons: np.ndarray
@@ -76,7 +76,7 @@ def learn(
         prefetch(labels, row_at(order, position + 12))
         row = row_at(order, position)
         truth = item(labels, row)
-        weigh(rows, order, position, net.weights, net.sums)
+        dot(rows, order, position, net.weights, net.sums)
         if binary:
             sign, rival = 2.0 * truth - 1.0, 1 - truth
             lead = sign * (scores[0] + (net.bias[0] - net.shift[0]))
@@ -104,7 +104,7 @@ def learn(
             shift = add_row(rows, order, position, net.weights, rule, neuron, step, net.sums)
             net.shift[neuron] = shift
             net.bias[neuron] += step * rule.bias_input
-            net.lagging_bias[neuron] += step * rule.bias_input * age
+            net.timed_bias[neuron] += step * rule.bias_input * age
             neuron, step = rival, -step
     return mistakes, updates
 
@@ -121,14 +121,14 @@ def best_rival(scores: np.ndarray, truth: int, tie: float) -> int:
 
 @kernel
 def replay(rows: Any, net: Net, rule: Rule, log: Log, updates: int) -> None:
-    """Add the updates in the log to the lagging sums, which learning never reads."""
+    """Add the updates in the log to the timed sums, which learning never reads."""
     order, no_sums = log.rows[:updates], net.sums[:, :0]
     for position in range(updates):
         fetch_ahead(rows, order, position)
         step = log.steps[position]
         for side in range(1 if len(net.bias) == 1 else 2):
             neuron = item(log.neurons, 2 * position + side)
-            add_row(rows, order, position, net.lagging, rule, neuron, step, no_sums)
+            add_row(rows, order, position, net.timed_weights, rule, neuron, step, no_sums)
             step = -step
 
 
@@ -171,7 +171,7 @@ def score_rows(
     """Fill `scores` for the rows in `order`. Returns whether all are finite."""
     finite = True
     for position in range(len(order)):
-        weigh(rows, order, position, weights, sums)
+        dot(rows, order, position, weights, sums)
         for neuron in range(len(bias)):
             scores[position, neuron] = sums[0, neuron] + bias[neuron]
             finite &= math.isfinite(scores[position, neuron])

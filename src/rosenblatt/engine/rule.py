@@ -83,7 +83,9 @@ def make_rule(
     )
 
 
-def weigh_classes(settings: Settings, classes: Sequence[Any], totals: np.ndarray) -> np.ndarray:
+def compute_class_weight(
+    settings: Settings, classes: Sequence[Any], totals: np.ndarray
+) -> np.ndarray:
     """Each class's weight. `totals` is the summed sample_weight of its rows."""
     if settings.class_weight is None:
         return np.ones(len(classes))

@@ -20,7 +20,7 @@ def fetch_ahead(rows: Any, order: np.ndarray, position: int) -> None:
         prefetch_once(rows.values, entry)
 
 
-def weigh(rows: Any, order: np.ndarray, position: int, weights: np.ndarray, sums: Any) -> None:
+def dot(rows: Any, order: np.ndarray, position: int, weights: np.ndarray, sums: Any) -> None:
     """Set `sums[0]` to a row's product with each neuron's weights."""
     fetch_ahead(rows, order, position)
     neurons = sums.shape[1]

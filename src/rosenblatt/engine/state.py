@@ -23,10 +23,10 @@ class State:
     """`kernels.Net` explains the arrays. Each has a row for each neuron, however it is stored."""
 
     weights: np.ndarray
-    lagging: np.ndarray
+    timed_weights: np.ndarray
     sparse: bool
     bias: np.ndarray
-    lagging_bias: np.ndarray
+    timed_bias: np.ndarray
     centre: np.ndarray
     scale: np.ndarray
     seen: int = 0
@@ -42,7 +42,7 @@ class State:
 
     def learnt(self) -> dict[str, np.ndarray]:
         """Views of the arrays that training changes."""
-        names = ("weights", "bias", "lagging", "lagging_bias")
+        names = ("weights", "bias", "timed_weights", "timed_bias")
         return {name: getattr(self, name) for name in names}
 
     def start_at(self, plane: Plane) -> None:
@@ -50,16 +50,16 @@ class State:
 
     def net(self) -> Net:
         sums = np.empty((2, len(self.bias)))
-        weights, lagging = (w.T if self.sparse else w for w in (self.weights, self.lagging))
-        return Net(weights, lagging, self.bias, self.lagging_bias, self._shift(self.weights), sums)
+        weights, timed = (w.T if self.sparse else w for w in (self.weights, self.timed_weights))
+        return Net(weights, timed, self.bias, self.timed_bias, self._shift(self.weights), sums)
 
     def plane(self, averaging: float) -> Plane:
         """The present weights themselves at 0, their average so far at 1, or a blend."""
         with np.errstate(over="ignore", invalid="ignore"):
             if averaging and self.seen:
-                weights = self.lagging * (-averaging / self.seen)
+                weights = self.timed_weights * (-averaging / self.seen)
                 weights += self.weights
-                bias = self.bias - self.lagging_bias * (averaging / self.seen)
+                bias = self.bias - self.timed_bias * (averaging / self.seen)
             else:
                 weights, bias = self.weights, self.bias
             return Plane(weights, bias - self._shift(weights))
@@ -76,9 +76,9 @@ class State:
             centre - self.centre,
         )
         state = State.zeros(len(self.bias), centre, scale, sparse)
-        state.weights[:], state.lagging[:] = self.weights * ratio, self.lagging * ratio
+        state.weights[:], state.timed_weights[:] = self.weights * ratio, self.timed_weights * ratio
         state.bias[:] = self.bias + _times(state.weights, moved)
-        state.lagging_bias[:] = self.lagging_bias + _times(state.lagging, moved)
+        state.timed_bias[:] = self.timed_bias + _times(state.timed_weights, moved)
         state.seen = self.seen
         return state
 

@@ -11,7 +11,7 @@ from rosenblatt.engine.history import History
 from rosenblatt.engine.moments import Moments
 from rosenblatt.engine.passes import Passes
 from rosenblatt.engine.rows import overflow
-from rosenblatt.engine.rule import make_rule, scaling, weigh_classes
+from rosenblatt.engine.rule import compute_class_weight, make_rule, scaling
 from rosenblatt.engine.settings import Settings
 from rosenblatt.engine.state import Plane, State, neurons_for
 from rosenblatt.errors import RosenblattError
@@ -107,7 +107,7 @@ class Trainer:
         return advance
 
     def _class_weights(self) -> np.ndarray:
-        return weigh_classes(self.settings, self.classes, self.totals)
+        return compute_class_weight(self.settings, self.classes, self.totals)
 
     def _errors(self, data: Rows, plane: Plane) -> float:
         return float(data.errors(plane, len(self.classes)) @ self._class_weights())

@@ -43,11 +43,11 @@ class Partitions(Rows):
         sums, tallies = client.submit(_add_up, results).result()
 
         before, state.seen = state.seen, state.seen + self.rows
-        for name, lagging in (("weights", state.lagging), ("bias", state.lagging_bias)):
-            mixed_change, lag = sums[name] / self.rows, sums[f"lagging_{name}"]
+        for name, timed in (("weights", state.timed_weights), ("bias", state.timed_bias)):
+            mixed_change, lag = sums[name] / self.rows, sums[f"timed_{name}"]
             state.learnt()[name] += mixed_change
             # So that the running average takes in every weight that every partition held.
-            lagging += mixed_change * before + lag
+            timed += mixed_change * before + lag
         return tallies
 
 
@@ -59,7 +59,7 @@ def for_mixing(settings: Settings, data: Rows) -> Settings:
 
 
 def _learn(block: Block, start: tuple[Any, ...], passes: Passes, sparse: bool) -> _Outcome:
-    """One partition's change to the weights, times its rows, and its lagging sums."""
+    """One partition's change to the weights, times its rows, and its timed sums."""
     weights, bias, numbers = start
     rule = Rule(*map(copy, numbers))  # arrays off the wire may be read-only: another kernel
     state = State.zeros(len(bias), rule.centre, rule.scale, sparse)
@@ -68,8 +68,8 @@ def _learn(block: Block, start: tuple[Any, ...], passes: Passes, sparse: bool) -
     sums = {
         "weights": (state.weights - weights) * state.seen,
         "bias": (state.bias - bias) * state.seen,
-        "lagging_weights": state.lagging.copy("K"),
-        "lagging_bias": state.lagging_bias,
+        "timed_weights": state.timed_weights.copy("K"),
+        "timed_bias": state.timed_bias,
     }
     return sums, tallies
 

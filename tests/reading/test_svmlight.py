@@ -84,7 +84,7 @@ def test_a_matrix_keeps_its_width_and_is_not_changed(read):
 
 
 def test_options_for_tables_are_refused(read):
-    with pytest.raises(RosenblattError, match="--degree is for tables"):
+    with pytest.raises(RosenblattError, match="degree= is for tables"):
         read(CLEAN, degree=2)
 
 

@@ -181,7 +181,9 @@ class TableEncoding(Encoding):
         ]
         keys = ("names", "named", "target", "ignored", "degree", "missing", "no_label", "styles")
         kinds = {column.name: column.kind for column in columns}
-        reading = TableSchema(kinds=kinds, **{key: saved[key] for key in keys})
+        reading = TableSchema(
+            kinds=kinds, roles=saved.get("roles", {}), **{key: saved[key] for key in keys}
+        )
         pairs = [(left, right) for left, right in saved["pairs"]]
         return cls(reading, columns, saved["sparse"], pairs, dict(saved["centres"]))
 

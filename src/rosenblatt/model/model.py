@@ -107,7 +107,7 @@ class Model:
     def open(self, data: Any, options: ReadOptions, y: Any = None) -> Source:
         """Open data of the kind that this model was trained on."""
         source = open_source(data, options, y=y, kind=self.encoding.kind)
-        source.classes = self.classes
+        source.classes, source.learning = self.classes, False
         return source
 
     def answer_batches(

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+ROLES = ("group", "order_by", "weight")
+"""Options that name a column which steers training, and is no input."""
+
 
 def _option(text: str, metavar: str | None = None, default: Any = None) -> Any:
     metadata = {"help": text, "metavar": metavar}
@@ -40,6 +43,9 @@ class FeatureOptions:
     text: list[str] = _option("Read these columns as free text.", "COLUMNS", [])
     times: list[str] = _option("Read these columns as dates or times.", "COLUMNS", [])
     missing: list[str] = _option("A further word or number that means no value.", "WORD", [])
+    group: str | None = _option("Rows that share its value stay in one fold.", "COLUMN")
+    order_by: str | None = _option("Folds test later rows on earlier ones.", "COLUMN")
+    weight: str | None = _option("How much each row counts.", "COLUMN")
     degree: int = _option("2 adds the products of inputs.", "1|2", 1)
     grid: str | None = _option("The grid that pictures are scaled to, such as 16x16.", "WxH")
     augment: bool = _option("Add damaged copies when there are few glyphs.", default=True)

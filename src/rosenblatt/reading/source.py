@@ -39,6 +39,11 @@ class Batch:
     """Text columns to show beside predictions: those the user keeps, or a picture's name."""
     blank: np.ndarray | None = None
     """Which rows are empty pictures, about which a model says nothing."""
+    group: np.ndarray | None = None
+    """A uint64 key for each row, the same for the same value in any file or process."""
+    order: np.ndarray | None = None
+    """When each row happened, as a float."""
+    weight: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -60,7 +65,7 @@ class Batch:
 
     def take(self, rows: np.ndarray | slice) -> Batch:
         """The rows with these numbers."""
-        columns = ("inputs", "labels", "lines", "kept", "blank")
+        columns = ("inputs", "labels", "lines", "kept", "blank", "group", "order", "weight")
         present = {name: getattr(self, name) for name in columns}
         return replace(
             self, **{name: each[rows] for name, each in present.items() if each is not None}
@@ -86,6 +91,8 @@ class Source(ABC):
     notes: Notes
     fraction_read: float = 0.0
     """How far `batches` has got, for a progress bar."""
+    learning: bool = True
+    """False for rows that are only answered or measured, which need no group, order or weight."""
     classes: Classes | None = None
     """Those of the model that will answer the rows. They help to find a column without a name."""
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
 from rosenblatt.notes import Notes
 from rosenblatt.reading.files import Input
-from rosenblatt.reading.options import FeatureOptions
+from rosenblatt.reading.options import ROLES, FeatureOptions
 from rosenblatt.reading.source import Batch, Source
 from rosenblatt.reading.svmlight_lines import MAX_INDEX, read_block
 from rosenblatt.reading.tables.frames import label_series
@@ -123,9 +123,11 @@ class _MatrixSource(Source):
 
 
 def _refuse_table_options(name: str, options: FeatureOptions) -> None:
-    flags = ("features", "ignore", "numbers", "categories", "text", "times", "missing")
+    flags = ("features", "ignore", "numbers", "categories", "text", "times", "missing", *ROLES)
     given = [flag for flag in flags if getattr(options, flag)]
     given += ["degree"] * (options.degree != 1)
     given += ["target"] * (options.target not in (None, 1, "1", "label"))
     if given:
-        raise RosenblattError(f"--{given[0]} is for tables, and {name} is sparse. Leave it out.")
+        raise RosenblattError(
+            f"{option(given[0])} is for tables, and {name} is sparse. Leave it out.", "option"
+        )

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.errors import RosenblattError, listing, option
 from rosenblatt.notes import Notes
 from rosenblatt.reading.glyphs import idx, images, text
 from rosenblatt.reading.glyphs.arrays import as_pictures
@@ -59,6 +59,9 @@ class GlyphSource(Source):
             features=options.features,
             ignore=options.ignore,
             degree=options.degree != 1,
+            group=options.group is not None,
+            order_by=options.order_by is not None,
+            weight=options.weight is not None,
         )
         self._refuse_splits()
         shape = None if options.grid is None else parse_grid(options.grid)
@@ -99,7 +102,7 @@ class GlyphSource(Source):
         for flag, given in flags.items():
             if given:
                 raise RosenblattError(
-                    f"--{flag} is for tables, and {self.name} holds pictures. Omit it."
+                    f"{option(flag)} is for tables, and {self.name} holds pictures. Omit it."
                 )
 
     def _refuse_splits(self) -> None:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
 from rosenblatt.notes import Notes
-from rosenblatt.reading.options import FeatureOptions
+from rosenblatt.reading.options import ROLES, FeatureOptions
 from rosenblatt.reading.tables.cells import name_key, stacked
 from rosenblatt.reading.tables.heading import TARGET_NAMES, Expected
 from rosenblatt.reading.tables.kinds import (
@@ -19,6 +19,11 @@ from rosenblatt.reading.tables.kinds import (
 from rosenblatt.reading.tables.names import Names
 from rosenblatt.reading.tables.table import BATCH_CELLS, Table
 
+_ROLE_REASONS = {
+    "group": "it groups the rows",
+    "order_by": "it orders the rows",
+    "weight": "it weights the rows",
+}
 _TYPE_FLAGS = {"numbers": "number", "categories": "category", "text": "text", "times": "date"}
 
 
@@ -40,6 +45,8 @@ class TableSchema:
     """The decimal mark and the order of dates in training, for a file that shows neither."""
     insisted: list[str] = field(default_factory=list)
     """Columns that the user chose or typed, which are therefore never left out."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """The columns named by the options `group`, `order_by` and `weight`."""
 
     @property
     def inputs(self) -> list[str]:
@@ -79,7 +86,10 @@ def guess_schema(
         raise RosenblattError(f"{table.name} has no rows of data. Add some.")
     used = {index: cells[index] for index in columns_used(table, names)}
     sparse = {i for i in names.unnamed & used.keys() if names.named and _filled(cells[i]) < 0.1}
-    target = _target(names, [i for i in used if i not in sparse], options, labels, notes)
+    given = {role: getattr(options, role) for role in ROLES}
+    roles = {role: names.choose(name, role) for role, name in given.items() if name is not None}
+    aside = sparse | set(roles.values())
+    target = _target(names, [i for i in used if i not in aside], options, labels, notes)
     target_name = names.all[target] if target is not None else _free_name(labels, names)
     chosen = set(names.choose_all(options.features, "features"))
     dropped = set(names.choose_all(options.ignore, "ignore"))
@@ -93,6 +103,14 @@ def guess_schema(
     ignored = dict.fromkeys(sparse - chosen - typed.keys(), "unnamed and nearly empty")
     ignored |= dict.fromkeys(used.keys() - chosen if chosen else (), "not in --features")
     ignored |= dict.fromkeys(dropped, "named in --ignore")
+    for role, index in roles.items():
+        if index == target or index in chosen:
+            raise RosenblattError(
+                f"{names.all[index]!r} is given for {option(role)}, so it cannot be "
+                f"{'the target' if index == target else 'an input'} too.",
+                "option",
+            )
+        ignored[index] = _ROLE_REASONS[role]
     inputs = [index for index in used if index != target and index not in ignored]
     missing = [options.missing] if isinstance(options.missing, str) else options.missing
     missing = list(map(str, missing))
@@ -125,6 +143,7 @@ def guess_schema(
         missing=missing,
         no_label=[*no_label, *(word.strip().lower() for word in missing)],
         insisted=[names.all[index] for index in sorted(chosen | typed.keys())],
+        roles={role: names.all[index] for role, index in roles.items()},
     )
 
 

@@ -18,6 +18,7 @@ from rosenblatt.reading.tables.heading import TARGET_NAMES, Expected
 from rosenblatt.reading.tables.inputs import Inputs
 from rosenblatt.reading.tables.matching import match
 from rosenblatt.reading.tables.names import Names
+from rosenblatt.reading.tables.roles import Roles
 from rosenblatt.reading.tables.schema import TableSchema, guess_schema
 from rosenblatt.reading.tables.table import Rows, Table
 from rosenblatt.reading.tables.values import Conventions, settle
@@ -102,6 +103,9 @@ class TableSource(Source):
         in_table = labelled and self._labels is None
         columns = match(table, names, schema, in_table, self._is_label, self.notes)
         target = columns.pop(schema.target) if in_table else None
+        wanted = schema.roles if labelled and self.learning else {}
+        found = names.require(list(wanted.values()))
+        roles = Roles(table, {r: (n, found[n]) for r, n in wanted.items()}, self._options, schema)
         kept = {names.all[index]: index for index in names.choose_all(keep, "keep")}
         conventions = self._conventions(table, schema, columns)
         plain = [n for n in schema.of_kind("number") if conventions.styles["number"][n] == "."]
@@ -120,6 +124,7 @@ class TableSource(Source):
                     inputs=_inputs(rows.cells, columns, schema, conventions, batch),
                     labels=self._labels_of(rows, target, schema) if labelled else None,
                     kept=pl.DataFrame(shown) if shown else None,
+                    **roles.read(rows.cells, batch.place),
                 )
 
     def _labels_of(self, rows: Rows, target: int | None, schema: TableSchema) -> pl.Series:

@@ -1,14 +1,20 @@
 """Which columns of a table to learn from, and as what."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
+import numpy as np
 import polars as pl
 
 from rosenblatt.errors import RosenblattError, option
 from rosenblatt.notes import Notes
-from rosenblatt.reading.options import ROLES, FeatureOptions
-from rosenblatt.reading.tables.cells import name_key, stacked
+from rosenblatt.reading.options import ROLES, FeatureOptions, ReadOptions
+from rosenblatt.reading.tables.cells import any_numbers, name_key, stacked, trimmed
+from rosenblatt.reading.tables.frames import _series
 from rosenblatt.reading.tables.heading import TARGET_NAMES, Expected
+from rosenblatt.reading.tables.keyed import Keys
 from rosenblatt.reading.tables.kinds import (
     counts_rows,
     guess_kinds,
@@ -17,7 +23,9 @@ from rosenblatt.reading.tables.kinds import (
     no_label_words,
 )
 from rosenblatt.reading.tables.names import Names
+from rosenblatt.reading.tables.single import Cell, RowReader
 from rosenblatt.reading.tables.table import BATCH_CELLS, Table
+from rosenblatt.reading.tables.values import Conventions, settle
 
 _ROLE_REASONS = {
     "group": "it groups the rows",
@@ -68,6 +76,24 @@ class TableSchema:
         columns = max(len(self.kinds), 1)
         cells = columns * (columns + 3) // 2 if self.degree == 2 else columns
         return max(1, min(2**15, BATCH_CELLS // cells))
+
+    def row(self, mapping: Mapping[Any, Any]) -> dict[str, Cell]:
+        """One row's inputs: numbers and days as floats or NaN, others as trimmed text or None."""
+        return self._row_reader(mapping)
+
+    @cached_property
+    def _row_reader(self) -> RowReader:
+        words = [word.strip().lower() for word in self.missing]
+        codes = any_numbers(pl.Series(words, dtype=pl.String)).drop_nulls().to_list()
+        return RowReader(self.kinds, Keys(self.names, self.kinds), words + codes, self._cell)
+
+    def _cell(self, name: str, cell: Any) -> Cell:
+        kind, cells = self.kinds[name], _series(np.array([cell], object))
+        if kind not in ("number", "date"):
+            return trimmed(cells).item()
+        styles = {kind: settle({name: cells}, kind, ReadOptions(), self.styles.get(kind))}
+        conventions = Conventions(styles, self.missing)
+        return conventions.floats(cells.to_frame(), [name], kind, lambda _: "The row").item()
 
     def of_kind(self, *kinds: str) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind in kinds]

@@ -1,0 +1,86 @@
+"""One row, typed as a batch would type it, without the cost of making one."""
+
+import datetime as dt
+import math
+import re
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.errors import RosenblattError
+from rosenblatt.reading.tables.keyed import Keys
+
+Cell = float | str | None
+
+_SPACE = "".join(c for c in map(chr, range(0x3001)) if c.isspace() and c not in "\x1c\x1d\x1e\x1f")
+# Three decimals could be a group of thousands, so they go the long way.
+_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.(?:[0-9]{1,2}|[0-9]{4,20}))?").fullmatch
+_ISO = re.compile(r"[12]\d{3}-\d\d-\d\d(?:[T ][01]\d:\d\d(?::\d\d)?Z?)?", re.ASCII).fullmatch
+_FLOATS = frozenset({int, bool, np.float64, np.float32, np.int64, np.int32, np.bool_})
+_EPOCH, _DAY, _ODD = dt.datetime(1970, 1, 1), dt.timedelta(days=1), object()
+
+
+class RowReader:
+    """Knows only the cells that can mean one thing. `in_full` reads a column's other cells."""
+
+    def __init__(
+        self,
+        kinds: Mapping[str, str],
+        keys: Keys,
+        missing: Collection[float | str],
+        in_full: Callable[[str, Any], Cell],
+    ) -> None:
+        """`missing` holds the user's further codes and lower-case words for no value."""
+        self._keys, self._missing, self._in_full = keys, frozenset(missing), in_full
+        self._plan = [(name, kind == "number", kind == "date") for name, kind in kinds.items()]
+
+    def __call__(self, mapping: Mapping[Any, Any], named: bool = False) -> dict[str, Cell]:
+        row: dict[str, Cell] = {}
+        for name, number, date in self._plan:
+            cell = mapping.get(name, _ODD)
+            kind = type(cell)
+            if number and kind is float and cell - cell == 0:
+                row[name] = cell
+            elif number and kind is int and -1e18 < cell < 1e18:
+                row[name] = float(cell)
+            elif kind is str and not (number or date):
+                row[name] = cell.strip(_SPACE) or None
+            elif cell is None or (cell is _ODD and named) or (kind is float and cell != cell):
+                row[name] = math.nan if number or date else None
+            elif not named and (cell is _ODD or isinstance(cell, list | tuple | np.ndarray | dict)):
+                return self(self._renamed(mapping), named=True)
+            else:
+                value = _number(cell) if number else _days(cell) if date else _text(cell)
+                row[name] = self._in_full(name, cell) if value is None else value
+        for name, number, date in self._plan if self._missing else ():
+            value = row[name]
+            if not date and (value.lower() if isinstance(value, str) else value) in self._missing:
+                row[name] = math.nan if number else None
+        return row
+
+    def _renamed(self, mapping: Mapping[Any, Any]) -> dict[str, Any]:
+        try:
+            return self._keys(mapping)
+        except RosenblattError as error:
+            raise RosenblattError(f"The row: {error.message.template}") from None
+
+
+def _number(cell: Any) -> float | None:
+    if type(cell) is str:
+        return float(cell) if _NUMBER(cell) else None
+    return float(cell) if type(cell) in _FLOATS and -1e18 < cell < 1e18 else None
+
+
+def _days(cell: Any) -> float | None:
+    if type(cell) is str and _ISO(cell):
+        with suppress(ValueError):
+            cell = dt.datetime.fromisoformat(cell)
+    if isinstance(cell, dt.datetime):
+        return (cell.replace(tzinfo=None) - _EPOCH) / _DAY if cell == cell else math.nan
+    return float((cell - _EPOCH.date()).days) if type(cell) is dt.date else None
+
+
+def _text(cell: Any) -> str | None:
+    return str(cell).lower() if type(cell) in (int, bool) else None

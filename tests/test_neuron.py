@@ -171,7 +171,7 @@ def test_a_trained_neuron_refuses_what_does_not_fit_it():
         neuron.predict([[1, 1, 1]])
     with pytest.raises(RosenblattError, match="target must be 0 or 1"):
         neuron.learn([1, 1], -1)
-    with pytest.raises(RosenblattError, match="init has 2 numbers, but needs 3"):
+    with pytest.raises(RosenblattError, match="init= has 2 numbers, but needs 3"):
         Perceptron(init=[1, 1]).fit(CORNERS, AND)
     with pytest.raises(RosenblattError, match="no weights yet"):
         Perceptron().predict(CORNERS)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from rosenblatt.estimators.classifier import PerceptronClassifier
     from rosenblatt.model.model import Model, load
     from rosenblatt.neuron import Perceptron
+    from rosenblatt.tracing import trace
     from rosenblatt.training import train
     from rosenblatt.views import plots
 
@@ -23,6 +24,7 @@ __all__ = [
     "load",
     "plots",
     "separability",
+    "trace",
     "train",
 ]
 
@@ -32,6 +34,7 @@ _MODULES = {
     "Perceptron": "neuron",
     "PerceptronClassifier": "estimators.classifier",
     "load": "model.model",
+    "trace": "tracing",
     "train": "training",
 }
 _PACKAGES = {"export": "export", "plots": "views.plots"}

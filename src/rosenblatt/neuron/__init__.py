@@ -1,28 +1,16 @@
-"""The textbook neuron, written to be read: `_visit` is the rule, and `_train` repeats it."""
+"""The textbook neuron, written to be read. `rules`, `orders` and `loop` complete it."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
 from rosenblatt.neuron import checks
 from rosenblatt.neuron.checks import Number, Row
+from rosenblatt.neuron.loop import Example, State, Step, train
+from rosenblatt.neuron.orders import ORDERS
+from rosenblatt.neuron.rules import RULES, targets_of
 
 __all__ = ["Line", "Number", "Perceptron", "Step"]
-
-
-class Step(NamedTuple):
-    """One visit to one row. Epochs count from 1 and rows from 0; the weights are those after it."""
-
-    epoch: int
-    row: int
-    inputs: Row
-    weighted_sum: Number
-    output: int
-    target: int
-    error: int
-    weights: Row
-    bias: Number
-    bias_weight: Number
 
 
 class Line(NamedTuple):
@@ -43,9 +31,11 @@ class Perceptron:
     threshold : what the weighted sum is compared with.
     bias_input : the constant input whose weight makes the bias. Some books use -1.
     fires : ">=" outputs 1 when the sum reaches the threshold, ">" when it exceeds it.
-    init : "zeros", "random" (hundredths from -0.5 to 0.5), or the starting weights followed by
-        the bias weight.
-    seed : chooses the random weights.
+    init : "zeros", "random" (hundredths from -0.5 to 0.5), "uniform" (from 0 to 0.99), or the
+        starting weights followed by the bias weight, if there is a bias.
+    seed : chooses the random weights and the random order.
+    rule, margin : "step", "bipolar", "sign" or "delta". Only "sign" has a margin.
+    order : "cyclic", "restart", "random" or "batch".
     exact : compute in fractions, reading 0.1 as one tenth, as one does with a pencil.
 
     Examples
@@ -62,6 +52,8 @@ class Perceptron:
     bias_weight: Number
     errors: list[int]
     """The number of mistakes in each epoch."""
+    converged: bool
+    """Whether the last epoch needed no update."""
 
     def __init__(
         self,
@@ -74,93 +66,108 @@ class Perceptron:
         init: str | Sequence[Number] = "zeros",
         seed: int = 0,
         exact: bool = False,
+        rule: str = "step",
+        margin: Number = 0,
+        order: str = "cyclic",
     ) -> None:
         checks.parameters(learning_rate, epochs, fires, seed, exact)
+        self.rule = checks.choice(rule, "rule", RULES)
+        self.order = checks.choice(order, "order", ORDERS)
+        checks.combination(rule, margin, order)
         self.epochs, self.fires, self.seed, self.exact = epochs, fires, seed, exact
-        self.learning_rate = checks.number(learning_rate, "learning_rate", exact)
-        self.threshold = checks.number(threshold, "threshold", exact)
-        self.bias_input = checks.number(bias_input, "bias_input", exact)
-        self.init = checks.init(init, exact)
-        self.labels: tuple[Any, Any] = (0, 1)
-        self.reset(0 if isinstance(self.init, str) else len(self.init) - 1)
+        self.learning_rate = checks.number(learning_rate, option("learning_rate"), exact)
+        self.threshold = checks.number(threshold, option("threshold"), exact)
+        self.margin = checks.number(margin, option("margin"), exact)
+        self.bias_input = checks.number(bias_input, option("bias_input"), exact)
+        self.init = checks.init(init, exact, bool(self.bias_input))
+        self.labels: tuple[Any, Any] = targets_of(rule)
+        self.reset(0 if isinstance(self.init, str) else len(self.init) - bool(self.bias_input))
+        # Without a bias, `init` may or may not end with a bias weight. The first row tells.
+        self._unsettled = not self.bias_input and not isinstance(self.init, str)
 
-    # The rule.
+    # The neuron.
 
-    def _sum(self, x: Row) -> Number:
-        total = sum(weight * value for weight, value in zip(self.weights, x, strict=True))
-        return checks.finite(total + self.bias)
+    def total(self, x: Row) -> Number:
+        dot = sum(weight * value for weight, value in zip(self.weights, x, strict=True) if value)
+        return checks.finite(dot + self.bias)
 
-    def _output(self, total: Number) -> int:
-        return int(total >= self.threshold if self.fires == ">=" else total > self.threshold)
+    def is_on(self, total: Number) -> bool:
+        return total >= self.threshold if self.fires == ">=" else total > self.threshold
 
-    def _visit(self, x: Row, target: int) -> tuple[Number, int, int]:
-        total = self._sum(x)
-        output = self._output(total)
-        error = target - output
-        if error:
-            change = self.learning_rate * error
-            self.weights = [
-                checks.finite(weight + change * value)
-                for weight, value in zip(self.weights, x, strict=True)
-            ]
-            self.bias_weight = checks.finite(self.bias_weight + change * self.bias_input)
+    def answer(self, x: Row) -> int:
+        return int(self.is_on(self.total(x)))
+
+    def judge(self, total: Number, target: int) -> tuple[Number, int, Number]:
+        output, error = RULES[self.rule](self, total, target)
         return total, output, error
 
-    def _train(self, rows: list[Row], targets: list[int]) -> Iterator[Step]:
-        for epoch in range(1, self.epochs + 1):
-            mistakes = 0
-            for row, (x, target) in enumerate(zip(rows, targets, strict=True)):
-                total, output, error = self._visit(x, target)
-                mistakes += abs(error)
-                if row == len(rows) - 1:
-                    self.errors.append(mistakes)
-                after = tuple(self.weights), self.bias, self.bias_weight
-                yield Step(epoch, row, x, total, output, target, error, *after)
-            if mistakes == 0:
-                return
+    def respond(self, example: Example) -> tuple[Number, int, Number]:
+        return self.judge(self.total(example.inputs), example.target)
+
+    def correct(self, example: Example, error: Number) -> None:
+        change = self.learning_rate * error
+        self.weights = [
+            checks.finite(weight + change * value)
+            for weight, value in zip(self.weights, example.inputs, strict=True)
+        ]
+        self.bias_weight = checks.finite(self.bias_weight + change * self.bias_input)
 
     # The same, for input that has yet to be checked.
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Start afresh, and train until an epoch has no mistake or `epochs` have passed."""
+        """Start afresh, and train until an epoch needs no update or `epochs` have passed."""
         for _ in self.steps(X, y):
             pass
         return self
 
     def steps(self, X: Any, y: Any) -> Iterator[Step]:
         """Train as `fit` does, but one row at a time, as the steps are asked for."""
-        rows = checks.rows(X, self.exact)
-        labels, targets = checks.targets(y, len(rows))
-        self.reset(len(rows[0]))
-        self.labels = labels
-        return self._train(rows, targets)
+        return train(self, self.prepare(X, y), self.epochs, self.order, self.seed)
 
-    def learn(self, x: Any, target: Any) -> int:
-        """Visit one row, whose `target` is one of `labels`, and return the error: -1, 0 or 1."""
-        wanted = checks.target(target, self.labels)
-        _, _, error = self._visit(self._inputs(x), wanted)
+    def prepare(self, X: Any, y: Any) -> list[Example]:
+        """Go back to the starting weights, and give each row the target that the rule knows."""
+        rows = checks.rows(X, self.exact)
+        labels, places = checks.targets(y, len(rows))
+        self.reset(len(rows[0]))
+        self.labels, targets = labels, targets_of(self.rule)
+        return [Example(row, x, targets[places[row]]) for row, x in enumerate(rows)]
+
+    def learn(self, x: Any, target: Any) -> Number:
+        """Visit one row, whose `target` is one of `labels`, and return the error."""
+        wanted = targets_of(self.rule)[checks.target(target, self.labels)]
+        example = Example(0, self._inputs(x), wanted)
+        _, _, error = self.respond(example)
+        self.correct(example, error)
         return error
 
     def weighted_sum(self, x: Any) -> Number:
         """`w·x + bias` for one row."""
-        return self._sum(self._inputs(x))
+        return self.total(self._inputs(x))
 
-    def predict(self, X: Any) -> list[Any]:
-        """A label for each row."""
+    def predict(self, X: Any) -> Any:
+        """A label for each of a list of rows, or the label of one row."""
         if not self.weights:
-            raise RosenblattError("The neuron has no weights yet. Call fit, or give them as init.")
-        rows = checks.rows(X, self.exact, len(self.weights))
-        return [self.labels[self._output(self._sum(x))] for x in rows]
+            raise RosenblattError(
+                f"The neuron has no weights yet. Call fit, or give them as {option('init')}."
+            )
+        rows, single = checks.row_or_rows(X, self.exact, 0)
+        if rows:
+            self._inputs(rows[0], "Each row of X")
+        labels = [self.labels[self.answer(x)] for x in rows]
+        return labels[0] if single else labels
 
     def reset(self, inputs: int) -> None:
         """Go back to the starting weights, for this many inputs."""
-        start = checks.starting_weights(self.init, inputs, self.seed, self.exact)
-        self.weights, self.bias_weight, self.errors = start[:-1], start[-1], []
+        biased = bool(self.bias_input)
+        start = checks.starting_weights(self.init, inputs, biased, self.seed, self.exact)
+        self.weights, self.bias_weight = start[:-1], start[-1]
+        self.errors, self.converged, self._unsettled = [], False, False
 
-    def _inputs(self, x: Any) -> Row:
-        row = checks.row(x, "x", self.exact, len(self.weights))
-        if not self.weights:
+    def _inputs(self, x: Any, name: str = "x") -> Row:
+        row = checks.row(x, name, self.exact, 0 if self._unsettled else len(self.weights))
+        if len(row) != len(self.weights):
             self.reset(len(row))
+        self._unsettled = False
         return row
 
     # What was learnt.
@@ -171,9 +178,11 @@ class Perceptron:
         return self.bias_weight * self.bias_input + 0  # adding 0 turns -0.0 into 0.0
 
     @property
-    def converged(self) -> bool:
-        """Whether the last epoch had no mistake."""
-        return self.errors[-1:] == [0]
+    def state(self) -> State:
+        return State(tuple(self.weights), self.bias, self.bias_weight)
+
+    def restore(self, state: State) -> None:
+        self.weights, self.bias_weight = list(state.weights), state.bias_weight
 
     def line(self) -> Line:
         """Where the weighted sum of two inputs equals the threshold."""

@@ -2,16 +2,19 @@
 
 import math
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Rational, Real
 from typing import Any, TypeAlias
 
-from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.errors import RosenblattError, listing, option
 
 Number: TypeAlias = float | Fraction
 Row: TypeAlias = tuple[Number, ...]
+
+STARTS = {"zeros": (0, 0), "random": (-50, 50), "uniform": (0, 99)}
+"""The range of each named start, in hundredths, so that a pencil can follow."""
 
 
 def number(value: Any, name: str, exact: bool) -> Number:
@@ -36,52 +39,89 @@ def number(value: Any, name: str, exact: bool) -> Number:
 def finite(value: Number) -> Number:
     if isinstance(value, float) and not math.isfinite(value):
         raise RosenblattError(
-            "The weights or their sum overflowed. Scale the inputs down, or use exact=True."
+            "The weights or their sum overflowed. Scale the inputs down, or use "
+            f"{option('exact', True)}.",
+            "limit",
         )
     return value
 
 
+def refusal(name: str, demand: str, given: Any) -> RosenblattError:
+    shown = given if isinstance(given, Fraction) else repr(given)
+    return RosenblattError(f"{option(name)} must be {demand}, not {shown}.", "option")
+
+
+def choice(given: Any, name: str, known: Collection[str]) -> str:
+    if not isinstance(given, str) or given not in known:
+        raise refusal(name, f"one of {listing(known, len(known))}", given)
+    return given
+
+
+def whole(given: Any, name: str, least: int, most: float = math.inf) -> int:
+    if (
+        isinstance(given, bool)
+        or not isinstance(given, Integral)
+        or not least <= int(given) <= most
+    ):
+        limit = "" if most == math.inf else f" to {most:,}"
+        raise refusal(name, f"a whole number from {least}{limit}", given)
+    return int(given)
+
+
 def parameters(learning_rate: Any, epochs: Any, fires: Any, seed: Any, exact: Any) -> None:
-    if number(learning_rate, "learning_rate", exact=True) <= 0:
-        raise RosenblattError(f"learning_rate must be above 0, not {learning_rate}.")
-    if isinstance(epochs, bool) or not isinstance(epochs, Integral) or epochs < 1:
-        raise RosenblattError(f"epochs must be a whole number from 1, not {epochs!r}.")
-    if fires not in (">=", ">"):
-        raise RosenblattError(f"fires must be '>=' or '>', not {fires!r}.")
+    if number(learning_rate, option("learning_rate"), exact=True) <= 0:
+        raise refusal("learning_rate", "above 0", learning_rate)
+    whole(epochs, "epochs", 1)
+    choice(fires, "fires", (">=", ">"))
     if not isinstance(seed, Integral):
-        raise RosenblattError(f"seed must be a whole number, not {seed!r}.")
+        raise refusal("seed", "a whole number", seed)
     if exact not in (True, False):
-        raise RosenblattError(f"exact must be True or False, not {exact!r}.")
+        raise refusal("exact", "True or False", exact)
 
 
-def init(given: Any, exact: bool) -> str | Row:
-    if isinstance(given, str):
-        if given in ("zeros", "random"):
-            return given
-    elif len(weights := row(given, "init", exact)) > 1:
-        return weights
-    raise RosenblattError(
-        f"init must be 'zeros', 'random', or a weight for each input and then the bias weight, "
-        f"not {given!r}."
-    )
-
-
-def starting_weights(init: str | Row, inputs: int, seed: int, exact: bool) -> list[Number]:
-    """A weight for each input, then the bias weight."""
-    if isinstance(init, str):
-        chance, most = random.Random(int(seed)), 50 if init == "random" else 0
-        return [number(chance.randint(-most, most) / 100, "init", exact) for _ in range(inputs + 1)]
-    if len(init) != inputs + 1:
+def combination(rule: str, margin: Any, order: str) -> None:
+    if number(margin, option("margin"), exact=True) < 0:
+        raise refusal("margin", "0 or more", margin)
+    if margin and rule != "sign":
+        raise RosenblattError(f"{option('margin')} needs {option('rule', 'sign')}.", "option")
+    if rule == "delta" and order in ("restart", "random"):
         raise RosenblattError(
-            f"init has {len(init)} numbers, but needs {inputs + 1}: "
-            "a weight for each input, then the bias weight."
+            f"{option('order', order)} seeks out mistakes, and the delta rule learns from every "
+            f"row. Use {option('order', 'cyclic')} or {option('order', 'batch')}.",
+            "option",
         )
-    return list(init)
+
+
+def init(given: Any, exact: bool, biased: bool) -> str | Row:
+    if isinstance(given, str):
+        if given in STARTS:
+            return given
+    elif len(weights := row(given, option("init"), exact)) > biased:
+        return weights
+    demand = f"{listing(STARTS)}, or a weight for each input and then the bias weight"
+    raise refusal("init", demand, given if isinstance(given, str) else list(map(float, weights)))
+
+
+def starting_weights(
+    init: str | Row, inputs: int, biased: bool, seed: int, exact: bool
+) -> list[Number]:
+    """A weight for each input, then the bias weight, which is 0 where there is no bias."""
+    if isinstance(init, str):
+        chance = random.Random(int(seed))
+        drawn = (chance.randint(*STARTS[init]) / 100 for _ in range(inputs + biased))
+        init = tuple(number(weight, "init", exact) for weight in drawn)
+    if len(init) not in (inputs + biased, inputs + 1):
+        raise RosenblattError(
+            f"{option('init')} has {len(init)} numbers, but needs {inputs + biased}: "
+            f"a weight for each input{', then the bias weight' * biased}.",
+            "option",
+        )
+    return [*init, number(0, "init", exact)][: inputs + 1]
 
 
 def row(x: Any, name: str, exact: bool, width: int = 0) -> Row:
     """The numbers of one row. A `width` of 0 allows any."""
-    values = _items(x, name, "a list of numbers, such as [0, 1]")
+    values = items(x, name, "a list of numbers, such as [0, 1]")
     if not values:
         raise RosenblattError(f"{name} is empty. Give at least one number.")
     if width and len(values) != width:
@@ -89,17 +129,25 @@ def row(x: Any, name: str, exact: bool, width: int = 0) -> Row:
     return tuple(number(value, f"{name}[{at}]", exact) for at, value in enumerate(values))
 
 
-def rows(X: Any, exact: bool, width: int = 0) -> list[Row]:
+def rows(X: Any, exact: bool, width: int = 0, name: str = "X") -> list[Row]:
     checked: list[Row] = []
-    for at, x in enumerate(_items(X, "X", "a list of rows, such as [[0, 1], [1, 0]]")):
-        checked.append(row(x, f"X[{at}]", exact, width))
+    for at, x in enumerate(items(X, name, "a list of rows, such as [[0, 1], [1, 0]]")):
+        checked.append(row(x, f"{name}[{at}]", exact, width))
         width = len(checked[0])
     return checked
 
 
-def targets(y: Any, count: int) -> tuple[tuple[Any, Any], list[int]]:
-    """The two labels, the one that fires last, and each row's target as 0 or 1."""
-    given = _items(y, "y", "a list of labels, such as [0, 1]")
+def row_or_rows(X: Any, exact: bool, width: int, name: str = "X") -> tuple[list[Row], bool]:
+    """The rows, and whether `X` was a single one."""
+    given = items(X, name, "a row, or a list of rows such as [[0, 1], [1, 0]]")
+    if given and not isinstance(given[0], Iterable):
+        return [row(given, name, exact, width)], True
+    return rows(given, exact, width, name), False
+
+
+def labels(y: Any, count: int) -> tuple[list[Any], list[Any]]:
+    """The different labels in order, and each row's."""
+    given = items(y, "y", "a list of labels, such as [0, 1]")
     if not count:
         raise RosenblattError("X has no rows. Give at least one to learn from.")
     if len(given) != count:
@@ -111,10 +159,19 @@ def targets(y: Any, count: int) -> tuple[tuple[Any, Any], list[int]]:
         found = [None]
     if any(label is None or label != label for label in found):
         raise RosenblattError("y must hold one label a row, none missing: all numbers or all text.")
+    return found, given
+
+
+def targets(y: Any, count: int) -> tuple[tuple[Any, Any], list[int]]:
+    """The two labels, the one that fires last, and each row's target as 0 or 1."""
+    found, given = labels(y, count)
+    if found == [-1]:
+        found = [found[0], -found[0]]
     if found in ([0], [1]):
         found = [type(found[0])(bit) for bit in (0, 1)]
     if len(found) != 2:
-        remedy = "Use PerceptronClassifier for more." if found[1:] else "Add rows of the other."
+        more = "Use trace or PerceptronClassifier for more."
+        remedy = more if found[1:] else "Add rows of the other."
         raise RosenblattError(f"One neuron learns two labels, but y has {listing(found)}. {remedy}")
     return (found[0], found[1]), [found.index(label) for label in given]
 
@@ -125,7 +182,7 @@ def target(label: Any, labels: tuple[Any, Any]) -> int:
     return labels.index(label)
 
 
-def _items(given: Any, name: str, expected: str) -> list[Any]:
+def items(given: Any, name: str, expected: str) -> list[Any]:
     for as_array in ("to_numpy", "toarray"):  # a frame would otherwise give its columns
         if hasattr(given, as_array):
             given = getattr(given, as_array)()

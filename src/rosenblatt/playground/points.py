@@ -67,7 +67,7 @@ def run(fields: Fields) -> dict[str, Any]:
         "sums": [float(step.weighted_sum) for step in trace.steps],
         "outputs": [step.output for step in trace.steps],
         "errors": [step.error for step in trace.steps],
-        "weights": list(map(_floats, [(*trace.start_weights, trace.start_bias_weight), *updates])),
+        "weights": list(map(_floats, [(*trace.start.weights, trace.start.bias_weight), *updates])),
         "mistakes": trace.neuron.errors,
         "stop": trace.stop_reason,
         "repeats": trace.repeats,

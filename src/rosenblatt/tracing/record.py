@@ -1,61 +1,234 @@
-"""Run a neuron until it converges, goes round in a cycle, or runs out of epochs."""
+"""Run a learner until it converges, goes round in a cycle, or runs out of epochs."""
 
+from collections import Counter
+from collections.abc import Hashable
+from copy import deepcopy
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
-from rosenblatt.neuron import Number, Perceptron, Step
+from rosenblatt.errors import RosenblattError, option
+from rosenblatt.neuron import Number, Perceptron, checks
+from rosenblatt.neuron.dual import Dual
+from rosenblatt.neuron.layers import Layer
+from rosenblatt.neuron.loop import Learner, State, Step, has_error, train
+from rosenblatt.tracing.convention import RESULTS, Convention
+from rosenblatt.tracing.learners import Problem, pose
+from rosenblatt.tracing.results import Vote, averages, pockets, votes
+from rosenblatt.tracing.working import Working, statement, work
+
+MAX_CELLS = 250_000
+"""The most inputs in a table, and by default in all the steps of its trace."""
+MOST_DIGITS = 10_000
 
 
-class Cycles:
-    """Notices weights that come back. With the rows in a fixed order, all that follows repeats."""
-
-    def __init__(self, neuron: Perceptron) -> None:
-        """Start watching a neuron that is about to begin its first epoch."""
-        self._neuron = neuron
-        self._epochs = {(*neuron.weights, neuron.bias): 0}
-
-    def repeats(self) -> int | None:
-        """Ask as each epoch ends: after which earlier epoch were the weights the same?
-
-        0 is the start. None means that they are new, or that the epoch had no mistake.
-        """
-        neuron, epoch = self._neuron, len(self._neuron.errors)
-        first = self._epochs.setdefault((*neuron.weights, neuron.bias), epoch)
-        return None if first == epoch or neuron.converged else first
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Trace:
-    neuron: Perceptron
-    """As it was after the last step."""
-    start_weights: tuple[Number, ...]
-    start_bias_weight: Number
+    convention: Convention
+    problem: Problem
+    start: State
     steps: list[Step]
     repeats: int | None
     """In a cycle, the earlier epoch that ended with the final weights; 0 is the start."""
 
+    def __repr__(self) -> str:
+        return f"<Trace: {self.stop_reason}, epochs={self.epochs}, updates={self.updates}>"
+
+    # The run.
+
+    @property
+    def neuron(self) -> Any:
+        """The learner as it was after the last step: for two classes, a `Perceptron`."""
+        return self.problem.learner
+
+    @property
+    def labels(self) -> list[Any]:
+        return self.problem.labels
+
+    @property
+    def errors(self) -> list[int]:
+        """The mistakes in each epoch."""
+        return self.problem.learner.errors
+
+    @property
+    def squared_errors(self) -> list[Number]:
+        """In each epoch, the sum of the squares of its steps' errors."""
+        totals: list[Number] = [0] * self.epochs
+        for step in self.steps:
+            errors = step.error if isinstance(step.error, tuple) else [step.error]
+            totals[step.epoch - 1] += sum(error * error for error in errors)
+        return totals
+
     @property
     def epochs(self) -> int:
-        return len(self.neuron.errors)
+        return len(self.errors)
+
+    @property
+    def updates(self) -> int:
+        return sum(step.updated for step in self.steps)
 
     @property
     def stop_reason(self) -> str:
-        if self.neuron.converged:
+        if self.problem.learner.converged:
             return "converged"
         return "max_epochs" if self.repeats is None else "cycle"
 
+    # The working.
+
+    @property
+    def statement(self) -> list[str]:
+        """The rule in force, in sentences."""
+        return statement(self.convention, self.problem)
+
+    def working(self, at: int) -> list[Working]:
+        """The arithmetic of `steps[at]`, line by line."""
+        at = range(len(self.steps))[at]
+        step = self.steps[at]
+        first = at - step.row if self.convention.order == "batch" else at
+        owed = [s for s in self.steps[first : at + 1] if has_error(s.error)] if step.updated else []
+        before = self.steps[at - 1].state if at else self.start
+        return work(self.convention, self.problem, before, step, owed)
+
+    @property
+    def gram(self) -> list[list[Number]] | None:
+        return self.neuron.gram if isinstance(self.neuron, Dual) else None
+
+    # The result.
+
+    def kept(self, result: str) -> list[State]:
+        """What this `result` would report after each step. A vote reports the last weights."""
+        if checks.choice(result, "result", RESULTS) == "average":
+            return list(averages(self.steps))
+        if result == "pocket":
+            return list(pockets(self.start, self.steps, self.mistakes))
+        return [step.state for step in self.steps]
+
+    @cached_property
+    def result(self) -> State:
+        return self.kept(self.convention.result)[-1]
+
+    @property
+    def weights(self) -> Any:
+        return self.result.weights
+
+    @property
+    def bias(self) -> Any:
+        return self.result.bias
+
+    @property
+    def alpha(self) -> tuple[Number, ...]:
+        return self.result.alpha
+
+    @cached_property
+    def votes(self) -> list[Vote]:
+        return votes(self.steps)
+
+    def mistakes(self, state: State, enough: float = float("inf")) -> int:
+        """How many rows these weights get wrong by the rule's own test, counted up to `enough`."""
+        learner, wrong = self._holding(state), 0
+        for example in self.problem.examples:
+            if wrong >= enough:
+                break
+            wrong += learner.respond(example)[1] != example.target
+        return wrong
+
+    def predict(self, X: Any) -> Any:
+        """By the result, a label for each of a list of rows, or the label of one row."""
+        width = len(self.problem.examples[0].inputs)
+        rows, single = checks.row_or_rows(X, self.convention.exact, width)
+        voters = self.votes if self.convention.result == "voted" else [Vote(self.result, 1)]
+        polls: list[Counter[Any]] = [Counter() for _ in rows]
+        for state, count in voters:
+            learner = self._holding(state)
+            for poll, x in zip(polls, rows, strict=True):
+                poll[learner.answer(x)] += count
+        labels = [self._label(max(sorted(poll), key=poll.__getitem__)) for poll in polls]
+        return labels[0] if single else labels
+
+    def _label(self, answer: Any) -> Any:
+        if isinstance(answer, tuple):
+            return tuple(pair[at] for pair, at in zip(self.labels, answer, strict=True))
+        return self.labels[answer]
+
+    @cached_property
+    def _spare(self) -> Learner:
+        return deepcopy(self.problem.learner)
+
+    def _holding(self, state: State) -> Learner:
+        self._spare.restore(state)
+        return self._spare
+
+
+def trace(X: Any, y: Any, *, book: str | None = None, **options: Any) -> Trace:
+    """Run a book's perceptron in exact arithmetic, and keep every step.
+
+    The options are the flags of `rosenblatt trace`. Three or more labels get a neuron each, and so
+    does each column of a `y` that has several.
+
+    >>> run = trace([[3, 3], [4, 3], [1, 1]], [1, 1, -1], book="li-hang")
+    >>> run, run.bias
+    (<Trace: converged, epochs=8, updates=7>, Fraction(-3, 1))
+    >>> print(*run.working(0), sep="\\n")
+    sum = w·x + bias = 0·3 + 0·3 + 0 = 0
+    y·sum = 1·0 = 0 <= 0
+    w = w + rate·y·x = (0, 0) + 1·1·(3, 3) = (3, 3)
+    bias = bias + rate·y = 0 + 1·1 = 1
+    """
+    convention = Convention.of(book, **options)
+    return run(convention, pose(convention, X, y))
+
 
 def record(neuron: Perceptron, X: Any, y: Any) -> Trace:
-    """Train a neuron afresh, and keep every step.
+    """Train a neuron afresh by its own settings, and keep every step."""
+    examples = neuron.prepare(X, y)
+    return run(Convention.of_neuron(neuron), Problem(neuron, examples, list(neuron.labels)))
 
-    >>> xor = record(Perceptron(exact=True), [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
-    >>> xor.stop_reason, xor.epochs, xor.repeats
-    ('cycle', 3, 2)
-    """
-    pending, steps, repeats = neuron.steps(X, y), [], None
-    cycles, start = Cycles(neuron), (tuple(neuron.weights), neuron.bias_weight)
-    for step in pending:
+
+def run(convention: Convention, problem: Problem) -> Trace:
+    c, learner = convention, problem.learner
+    epochs = c.epochs or _usual_epochs(c, problem)
+    start, steps = learner.state, []
+    # With the rows in a fixed order, weights that come back repeat all that followed them.
+    watching = c.order != "random" and not c.all_epochs
+    seen = {_position(learner): 0}
+    for step in train(learner, problem.examples, epochs, c.order, c.seed, c.all_epochs):
         steps.append(step)
-        if step.epoch == len(neuron.errors) and (repeats := cycles.repeats()) is not None:
-            break
-    return Trace(neuron, *start, steps, repeats)
+        if c.rule == "delta":
+            _require_few_digits(step)
+        if watching and step.epoch == len(learner.errors) and not learner.converged:
+            first = seen.setdefault(_position(learner), step.epoch)
+            if first < step.epoch:
+                return Trace(c, problem, start, steps, first)
+    return Trace(c, problem, start, steps, None)
+
+
+def _position(learner: Learner) -> Hashable:
+    """All that decides the next steps. The counts of the dual form grow even in a cycle."""
+    if isinstance(learner, Dual):
+        return learner.state.weights, learner.state.bias, *map(learner.total, learner.gram)
+    return learner.state[:2]
+
+
+def _usual_epochs(convention: Convention, problem: Problem) -> int:
+    learner, examples, _ = problem
+    width = len(examples) if isinstance(learner, Dual) else len(examples[0].inputs)
+    cells = len(examples) * width * (len(learner.neurons) if isinstance(learner, Layer) else 1)
+    if convention.result == "pocket" and convention.order == "cyclic":
+        cells *= 1 + len(examples) // 20  # each update is tried on the other rows
+    return max(1, min(10 if convention.rule == "delta" else 1000, MAX_CELLS // cells))
+
+
+def _require_few_digits(step: Step) -> None:
+    """Each update of the delta rule lengthens the fractions, and long ones are slow."""
+    for error in step.error if isinstance(step.error, tuple) else [step.error]:
+        if not isinstance(error, Fraction):
+            continue
+        if max(map(int.bit_length, error.as_integer_ratio())) * 0.301 > MOST_DIGITS:
+            fewer = option("epochs", step.epoch - 1) if step.epoch > 1 else "fewer rows"
+            raise RosenblattError(
+                f"In epoch {step.epoch:,}, the delta rule's exact fractions pass the limit of "
+                f"{MOST_DIGITS:,} digits. Use {fewer}, or round them with "
+                f"{option('exact', False)}.",
+                "limit",
+            )

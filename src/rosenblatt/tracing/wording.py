@@ -23,8 +23,33 @@ def spell(value: Number, digits: int = 4) -> str:
     else:
         context = Context(prec=digits)
         number = Decimal(repr(float(value) + 0))
+    return _decimal(number, context)
+
+
+def _decimal(number: Decimal, context: Context) -> str:
     number = number.normalize(context)
     return format(number, "f" if -7 < number.adjusted() < 16 else "e")
+
+
+def brief(value: Number) -> str:
+    """Exactly, unless that takes over 16 digits or so; then to 6, after a ~ that says so.
+
+    >>> brief(Fraction(1, 3)), brief(123456), brief(Fraction(2, 3) ** 50)
+    ('1/3', '123456', '~1.56833e-9')
+    """
+    if isinstance(value, float):
+        return spell(value, 6)
+    top, bottom = value.as_integer_ratio()
+    if max(top.bit_length(), bottom.bit_length()) <= 53:
+        return spell(Fraction(value))
+    # Only the leading bits matter, and turning a long number into a decimal is slow.
+    spare = max(0, min(top.bit_length(), bottom.bit_length()) - 100)
+    context = Context(prec=6)
+    return "~" + _decimal(context.divide(top >> spare, bottom >> spare), context)
+
+
+def vector(values: Iterable[Number]) -> str:
+    return f"({', '.join(map(brief, values))})"
 
 
 def for_json(value: Number) -> float | str:

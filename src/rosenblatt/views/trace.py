@@ -72,8 +72,10 @@ class TraceView:
             "inputs": self.table.inputs,
             "target": self.table.target,
             "classes": self.table.labels,
-            "start": _plain((*trace.start_weights, trace.start_bias_weight)),
-            "steps": [dict(zip(step._fields, _plain(step), strict=True)) for step in trace.steps],
+            "start": _plain((*trace.start.weights, trace.start.bias_weight)),
+            "steps": [
+                dict(zip(step._fields[:-2], _plain(step[:-2]), strict=True)) for step in trace.steps
+            ],
             "weights": _plain(tuple(neuron.weights)),
             "bias": for_json(neuron.bias),
             "epochs": trace.epochs,
@@ -102,7 +104,7 @@ class TraceView:
 
     @property
     def _start(self) -> list[str]:
-        weights = *self.trace.start_weights, self.trace.start_bias_weight
+        weights = *self.trace.start.weights, self.trace.start.bias_weight
         return ["start", *[""] * (len(self._symbols) + 4), *map(spell, weights)]
 
     def _cells(self, step: Step) -> list[str]:

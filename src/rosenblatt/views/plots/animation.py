@@ -75,7 +75,7 @@ def animate(
         level = float(bias - neuron.threshold) - raw @ centre
         return replace(blank, weights=spread, bias=np.array([level]))
 
-    updates = [step for step in trace.steps if step.error]
+    updates = [step for step in trace.steps if step.updated]
     shown = _numbers_to_show(len(updates))
     caption = [
         f"The textbook rule at a learning rate of {spell(neuron.learning_rate)}, visiting the rows "
@@ -86,7 +86,7 @@ def animate(
         f"{len(shown)} of its {len(updates):,} updates are shown." * (len(shown) < len(updates)),
     ]
     film = _Film(subject, chosen, points, places, caption)
-    start = surface(trace.start_weights, trace.start_bias_weight * neuron.bias_input)
+    start = surface(trace.start.weights, trace.start.bias_weight * neuron.bias_input)
     film.add("Before any update", start)
     for number in shown:
         step, before = updates[number - 1], updates[number - 2] if number > 1 else None

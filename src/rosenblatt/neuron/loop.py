@@ -1,0 +1,103 @@
+"""The training loop: visit a row, and correct the weights if it has an error."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Any, NamedTuple, Protocol
+
+from rosenblatt.neuron.checks import Row
+from rosenblatt.neuron.orders import ORDERS
+
+
+class Example(NamedTuple):
+    row: int
+    inputs: Row
+    target: Any
+
+
+class State(NamedTuple):
+    """All that has been learnt. With several neurons, each field has an entry for each."""
+
+    weights: Any
+    bias: Any
+    bias_weight: Any
+    alpha: Row = ()
+
+
+class Step(NamedTuple):
+    """One visit to one row. Epochs count from 1 and rows from 0; the weights are those after it.
+
+    With several neurons, the sum, the error and the weights have an entry for each.
+    """
+
+    epoch: int
+    row: int
+    inputs: Row
+    weighted_sum: Any
+    output: Any
+    target: Any
+    error: Any
+    weights: Any
+    bias: Any
+    bias_weight: Any
+    alpha: Row
+    updated: bool
+
+    @property
+    def state(self) -> State:
+        return State(self.weights, self.bias, self.bias_weight, self.alpha)
+
+
+class Learner(Protocol):
+    errors: list[int]
+    converged: bool
+
+    @property
+    def state(self) -> State: ...
+
+    def restore(self, state: State) -> None: ...
+
+    def answer(self, x: Row) -> Any:
+        """The place of a row's label among the labels."""
+
+    def respond(self, example: Example) -> tuple[Any, Any, Any]:
+        """The sum, the output and the error."""
+
+    def correct(self, example: Example, error: Any) -> None: ...
+
+
+def train(
+    learner: Learner,
+    examples: Sequence[Example],
+    epochs: int,
+    order: str,
+    seed: int,
+    all_epochs: bool = False,
+) -> Iterator[Step]:
+    def is_wrong(row: int) -> bool:
+        return has_error(learner.respond(examples[row])[2])
+
+    chance = Random(int(seed))
+    for epoch in range(1, epochs + 1):
+        visits = ORDERS[order](range(len(examples)), is_wrong, chance)
+        mistakes, updates, owed = 0, 0, []
+        for row in visits:
+            example, last = examples[row], row == visits[-1]
+            total, output, error = learner.respond(example)
+            mistakes += output != example.target
+            if has_error(error):
+                owed.append((example, error))
+            updated = bool(owed) and (last or order != "batch")
+            while updated and owed:
+                learner.correct(*owed.pop())
+            updates += updated
+            if last:
+                learner.errors.append(mistakes)
+                learner.converged = updates == 0
+            seen = example.inputs, total, output, example.target, error
+            yield Step(epoch, row, *seen, *learner.state, updated)
+        if learner.converged and not all_epochs:
+            return
+
+
+def has_error(error: Any) -> bool:
+    return any(error) if isinstance(error, tuple) else error != 0

@@ -1,0 +1,91 @@
+"""Choose what learns the rows: one neuron, its dual form, a layer, or a neuron for each class."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from rosenblatt.errors import RosenblattError, listing, option
+from rosenblatt.neuron import Perceptron, checks
+from rosenblatt.neuron.checks import Row
+from rosenblatt.neuron.dual import Dual
+from rosenblatt.neuron.layers import Layer, Multiclass
+from rosenblatt.neuron.loop import Example, Learner
+from rosenblatt.tracing.convention import Convention
+
+MOST_DUAL_ROWS = 200
+
+
+class Problem(NamedTuple):
+    learner: Learner
+    examples: list[Example]
+    labels: list[Any]
+    """In order. A layer has a pair for each neuron."""
+
+
+def pose(convention: Convention, X: Any, y: Any) -> Problem:
+    rows = checks.rows(X, convention.exact)
+    given = checks.items(y, "y", "a list of labels, such as [0, 1]")
+    if given and isinstance(given[0], Iterable) and not isinstance(given[0], str):
+        return _layer(convention, rows, given)
+    labels, given = checks.labels(given, len(rows))
+    if len(labels) > 2 or convention.init_rows > 1:
+        return _multiclass(convention, rows, labels, given)
+    neuron = convention.neuron(convention.init[0] if convention.init_rows else convention.init)
+    examples = neuron.prepare(rows, given)
+    if not convention.dual:
+        return Problem(neuron, examples, list(neuron.labels))
+    if len(rows) > MOST_DUAL_ROWS:
+        raise RosenblattError(
+            f"{option('dual', True)} compares every row with every other, and takes up to "
+            f"{MOST_DUAL_ROWS} rows, not {len(rows):,}.",
+            "limit",
+        )
+    return Problem(Dual(neuron, examples, convention.kernel_degree), examples, list(neuron.labels))
+
+
+def _layer(convention: Convention, rows: list[Row], given: list[Any]) -> Problem:
+    targets = [checks.items(each, "Each row of y", "a list of targets") for each in given]
+    if len({len(each) for each in targets}) > 1 or not targets[0]:
+        raise RosenblattError("Each row of y must have the same number of targets, from 1.")
+    neurons = _neurons(convention, len(targets[0]), "target columns")
+    columns = zip(neurons, zip(*targets, strict=True), strict=True)
+    own = [neuron.prepare(rows, column) for neuron, column in columns]
+    examples = [Example(at, x, tuple(each[at].target for each in own)) for at, x in enumerate(rows)]
+    return Problem(Layer(neurons), examples, [neuron.labels for neuron in neurons])
+
+
+def _multiclass(
+    convention: Convention, rows: list[Row], labels: list[Any], given: list[Any]
+) -> Problem:
+    usual = Convention()
+    for name in ("rule", "threshold", "fires"):
+        if getattr(convention, name) != getattr(usual, name):
+            raise RosenblattError(
+                f"{option(name)} is for two classes. With a neuron for each class, as for "
+                f"{listing(labels)}, the highest sum wins. Leave it out, or trace one class "
+                "against the rest.",
+                "option",
+            )
+    if set(labels) <= set(range(convention.init_rows)):
+        labels = list(range(convention.init_rows))
+    neurons = _neurons(convention, len(labels), "classes")
+    for neuron in neurons:
+        neuron.reset(len(rows[0]))
+    places = {label: at for at, label in enumerate(labels)}
+    examples = [Example(at, x, places[given[at]]) for at, x in enumerate(rows)]
+    return Problem(Multiclass(neurons), examples, labels)
+
+
+def _neurons(convention: Convention, count: int, what: str) -> list[Perceptron]:
+    if convention.dual:
+        raise RosenblattError(
+            f"{option('dual', True)} is for one neuron, not for {count:,} {what}.", "option"
+        )
+    if isinstance(convention.init, str):
+        return [convention.neuron(convention.init, place) for place in range(count)]
+    if convention.init_rows != count:
+        raise RosenblattError(
+            f"{option('init')} needs a row of weights for each of the {count:,} {what}, and has "
+            f"{convention.init_rows or 1}. On the command line, put ; between the rows.",
+            "option",
+        )
+    return [convention.neuron(row) for row in convention.init]

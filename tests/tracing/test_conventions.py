@@ -144,7 +144,7 @@ def test_the_average_the_pocket_and_the_vote(table):
     assert flat(run("average")) == [Fraction(int(w), len(held)) for w in held.sum(axis=0)]
     tried = np.vstack([[0, 0, 0], held])
     assert flat(run("pocket")) == tried[(tried @ X.T * y <= 0).sum(axis=1).argmin()].tolist()
-    ayes = (held @ X.T >= 0).sum(axis=0)
+    ayes = (held @ X.T > 0).sum(axis=0)
     assert run("voted").predict(table[0]) == np.where(2 * ayes > len(held), 1, -1).tolist()
 
 
@@ -166,7 +166,7 @@ def test_a_kernel_is_a_perceptron_on_the_products(table):
     w = held_by_sign_rule(copies, y, 4)[-1]
     run = trace(X, y, book="mit", bias_input=0, kernel_degree=2, epochs=4, all_epochs=True)
     assert ((np.array(run.alpha) * y) @ copies).tolist() == w
-    assert run.predict(X) == np.where(copies @ w >= 0, 1, -1).tolist()
+    assert run.predict(X) == np.where(copies @ w > 0, 1, -1).tolist()
 
 
 @given(tables(labels=(0, 1, 2, 3)))

@@ -16,7 +16,18 @@ from typer.core import TyperGroup
 from rosenblatt.cli.options import Command, examples, polished, with_flags
 from rosenblatt.errors import RosenblattError
 
-COMMANDS = ["train", "predict", "evaluate", "inspect", "trace", "check", "plot", "export", "play"]
+COMMANDS = [
+    "train",
+    "predict",
+    "evaluate",
+    "inspect",
+    "trace",
+    "exercise",
+    "check",
+    "plot",
+    "export",
+    "play",
+]
 _ASCII = str.maketrans("·×−…←→█▓▒░", "**-~<>#%+.") | str.maketrans({"²": "^2", "≥": ">="})
 
 app = typer.Typer(

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from rosenblatt.cli.convention import ConventionFlags
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import RosenblattError, listing
 from rosenblatt.reading.options import FeatureOptions, ReadOptions
@@ -39,6 +40,7 @@ ModelFile = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 _PANELS = {FeatureOptions: "What to learn", Settings: "How to learn", ReadOptions: "Reading files"}
+_PANELS[ConventionFlags] = "The book's convention"
 
 
 def examples(*lines: str) -> str:

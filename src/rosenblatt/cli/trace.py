@@ -2,96 +2,101 @@
 
 import shlex
 import sys
-from fractions import Fraction
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from rosenblatt.cli.convention import ConventionFlags
 from rosenblatt.cli.options import Data, Json, flags_of
 from rosenblatt.errors import RosenblattError
 from rosenblatt.reading.options import FeatureOptions, ReadOptions
 
 EXAMPLES = [
     "trace and",
-    "trace 00010111 --learning-rate 1",
+    "trace points.csv --book mit --working",
     "trace or --bias-input -1 --fires '>' --init 0.3,-0.1,0.2",
-    "trace points.csv --markdown > worksheet.md",
+    "trace and --plot learning.gif",
+    "trace points.csv --latex --blank > worksheet.tex",
+    "trace points.csv --grade answers.csv",
 ]
 
 
-def _convention(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text, rich_help_panel="The neuron")
+def _switch(flag: str, text: str) -> Any:
+    return typer.Option(flag, help=text)
 
 
 def trace(
     data: Data,
+    rule: ConventionFlags,
     features: FeatureOptions,
     reading: ReadOptions,
-    learning_rate: Annotated[str, _convention("NUMBER", "Such as 1, 0.25 or 1/3.")] = "0.1",
-    threshold: Annotated[str, _convention("NUMBER", "What the sum is compared with.")] = "0",
-    fires: Annotated[str, _convention("'>='|'>'", "Fire at the threshold, or only above.")] = ">=",
-    bias_input: Annotated[str, _convention("NUMBER", "The constant input; 0 for no bias.")] = "1",
-    init: Annotated[
-        str, _convention("WEIGHTS", "zeros, random, or the weights and then the bias weight.")
-    ] = "zeros",
-    seed: Annotated[int, _convention("N", "Chooses the random weights.")] = 0,
     epochs: Annotated[
-        int | None, _convention("N", "Stop after this many: 1,000, or fewer for a large table.")
+        int | None,
+        typer.Option(metavar="N", help="Stop after this many: at most 1,000, or 10 for delta."),
     ] = None,
-    everything: Annotated[
-        bool, typer.Option("--all", help="Show every step, even on a terminal.")
-    ] = False,
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print the steps as CSV.")] = False,
-    as_markdown: Annotated[bool, typer.Option("--markdown", help="Print it as Markdown.")] = False,
+    all_epochs: Annotated[bool, _switch("--all-epochs", "Go past convergence or a cycle.")] = False,
+    exact: Annotated[bool, typer.Option(help="Compute in fractions, or else in floats.")] = True,
+    everything: Annotated[bool, _switch("--all", "Show every step, even on a terminal.")] = False,
+    working: Annotated[bool, _switch("--working", "Write out each step's arithmetic.")] = False,
+    blank: Annotated[bool, _switch("--blank", "Leave the answers out, as a worksheet.")] = False,
+    grade: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Find a filled-in table's first wrong cell.")
+    ] = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A .gif of the line moving, or a .png learning curve."),
+    ] = None,
+    as_csv: Annotated[bool, _switch("--csv", "Print the steps as CSV.")] = False,
+    as_markdown: Annotated[bool, _switch("--markdown", "Print it as Markdown.")] = False,
+    as_latex: Annotated[bool, _switch("--latex", "Print it as a LaTeX document.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Watch the textbook rule learn, step by step, in exact arithmetic.
+    """Watch any book's perceptron learn, step by step, in exact arithmetic.
 
     DATA may be a gate (and, or, xor), a truth table's output column (0110) or a small file.
     """
-    from rosenblatt.neuron import Perceptron
+    from rosenblatt.model.atomic import check_output
     from rosenblatt.reading.opening import open_source
-    from rosenblatt.tracing import record
     from rosenblatt.tracing.table import read_table
-    from rosenblatt.views.console import show_json, show_notes, suggest
-    from rosenblatt.views.trace import TraceView
+    from rosenblatt.views.console import show_json, show_notes, suggest, tell
+    from rosenblatt.views.traces import data as for_programs
+    from rosenblatt.views.traces import handouts, terminal
+    from rosenblatt.views.traces.words import Story
 
-    if as_csv + as_markdown + as_json > 1:
-        raise RosenblattError("Choose one of --csv, --markdown and --json.")
-    start = None if init in ("zeros", "random") else init.replace(",", " ").split()
+    if as_csv + as_markdown + as_latex + as_json > 1:
+        raise RosenblattError("Choose one of --csv, --markdown, --latex and --json.", "option")
+    if blank and (as_json or working):
+        raise RosenblattError("--blank leaves out what --json and --working show.", "option")
+    if grade and (as_csv or as_markdown or as_latex or blank):
+        raise RosenblattError("--grade prints its verdict as text, or with --json.", "option")
+    convention = rule.convention(epochs=epochs, all_epochs=all_epochs, exact=exact)
     source = open_source(data, reading)
-    table = read_table(source, features)
-    neuron = Perceptron(
-        _number(learning_rate, "--learning-rate"),
-        table.usual_epochs if epochs is None else epochs,
-        threshold=_number(threshold, "--threshold"),
-        bias_input=_number(bias_input, "--bias-input"),
-        fires=fires,
-        init=init if start is None else [_number(each, "--init") for each in start],
-        seed=seed,
-        exact=True,
-    )
+    table = read_table(source, features, convention.init_rows)
     show_notes(source.notes)
-    view = TraceView(record(neuron, table.rows, table.targets), table)
+    story = Story(table.trace(convention), table, rule.book, blank, working)
+    if plot:
+        from rosenblatt.views.plots.traces import draw
+
+        check_output(plot, [*source.paths, *filter(None, [grade])])
+        draw(story.trace, table, plot)
+        tell("Saved", str(plot), "dim")
+    if grade:
+        from rosenblatt.views.traces.grades import show_grade
+
+        return show_grade(story, grade, as_json)
     if as_json:
-        show_json(view.to_json())
+        show_json(for_programs.as_json(story))
     elif as_csv:
-        view.write_csv(sys.stdout)
-    elif as_markdown:
-        view.write_markdown()
+        sys.stdout.write(for_programs.as_csv(story))
+    elif as_markdown or as_latex:
+        sys.stdout.write((handouts.as_latex if as_latex else handouts.as_markdown)(story))
     else:
-        view.show(everything)
-    if not neuron.converged:
-        check = shlex.join(["rosenblatt", "check", data, *flags_of(features), *flags_of(reading)])
-        suggest("To see whether any weights could get every row right:", check)
-
-
-def _number(text: str, flag: str) -> Fraction:
-    try:
-        top, slash, bottom = text.replace("−", "-").partition("/")
-        return Fraction(repr(float(top))) / (int(bottom) if slash else 1)
-    except (ValueError, ZeroDivisionError):
-        words = "zeros, random, or numbers" if flag == "--init" else "numbers"
-        raise RosenblattError(
-            f"{flag} takes {words} such as 1, -0.25 or 1/3, not {text!r}."
-        ) from None
+        terminal.show(story, everything)
+    one_target = isinstance(table.targets[0], int)
+    if story.trace.errors[-1] and one_target and not (blank or convention.kernel_degree):
+        check = ["rosenblatt", "check", data, *flags_of(features), *flags_of(reading)]
+        if not convention.bias_input and not convention.threshold:
+            check += ["--bias-input", "0"]
+        suggest("To see whether any weights could get every row right:", shlex.join(check))
+    return None

@@ -74,7 +74,8 @@ class Perceptron:
         self.rule = checks.choice(rule, "rule", RULES)
         self.order = checks.choice(order, "order", ORDERS)
         checks.combination(rule, margin, order)
-        self.epochs, self.fires, self.seed, self.exact = epochs, fires, seed, exact
+        self.epochs, self.seed, self.exact = epochs, seed, exact
+        self.fires = ">" if rule == "sign" else fires  # to the sign rule, 0 is not positive
         self.learning_rate = checks.number(learning_rate, option("learning_rate"), exact)
         self.threshold = checks.number(threshold, option("threshold"), exact)
         self.margin = checks.number(margin, option("margin"), exact)

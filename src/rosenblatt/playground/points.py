@@ -18,7 +18,8 @@ from rosenblatt.separability import separability
 from rosenblatt.tracing import Trace, line_equation, linear, record, spell
 from rosenblatt.tracing.table import Table
 from rosenblatt.views.spreadsheet import write_csv
-from rosenblatt.views.trace import TraceView
+from rosenblatt.views.traces.data import as_csv
+from rosenblatt.views.traces.words import Story
 
 MAX_STEPS = 100_000
 _USUAL_STEPS = 5_000
@@ -156,9 +157,7 @@ def trace_csv(fields: Fields) -> bytes:
     x, y, target = _headings(fields)
     inputs = [x, y, f"{x}×{y}"] if points.product else [x, y]
     table = Table("points", inputs, target, ["0", "1"], points.rows, points.targets)
-    text = io.StringIO()
-    TraceView(_trace(fields, points), table).write_csv(text)
-    return text.getvalue().encode()
+    return as_csv(Story(_trace(fields, points), table)).encode()
 
 
 def _headings(fields: Fields) -> list[str]:

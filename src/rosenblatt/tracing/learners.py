@@ -21,25 +21,30 @@ class Problem(NamedTuple):
     """In order. A layer has a pair for each neuron."""
 
 
-def pose(convention: Convention, X: Any, y: Any) -> Problem:
+def pose(convention: Convention, X: Any, y: Any, names: list[Any] | None = None) -> Problem:
+    """With `names`, `y` holds each label's place among them."""
     rows = checks.rows(X, convention.exact)
     given = checks.items(y, "y", "a list of labels, such as [0, 1]")
     if given and isinstance(given[0], Iterable) and not isinstance(given[0], str):
-        return _layer(convention, rows, given)
+        problem = _layer(convention, rows, given)
+        return problem._replace(labels=names or problem.labels)
     labels, given = checks.labels(given, len(rows))
     if len(labels) > 2 or convention.init_rows > 1:
+        if names:
+            return _multiclass(convention, rows, names, [names[at] for at in given])
         return _multiclass(convention, rows, labels, given)
     neuron = convention.neuron(convention.init[0] if convention.init_rows else convention.init)
     examples = neuron.prepare(rows, given)
+    labels = names or list(neuron.labels)
     if not convention.dual:
-        return Problem(neuron, examples, list(neuron.labels))
+        return Problem(neuron, examples, labels)
     if len(rows) > MOST_DUAL_ROWS:
         raise RosenblattError(
             f"{option('dual', True)} compares every row with every other, and takes up to "
             f"{MOST_DUAL_ROWS} rows, not {len(rows):,}.",
             "limit",
         )
-    return Problem(Dual(neuron, examples, convention.kernel_degree), examples, list(neuron.labels))
+    return Problem(Dual(neuron, examples, convention.kernel_degree), examples, labels)
 
 
 def _layer(convention: Convention, rows: list[Row], given: list[Any]) -> Problem:

@@ -1,7 +1,8 @@
 """A small table as a student would copy it out: every column, no gap filled, exact numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -11,14 +12,15 @@ from rosenblatt.features.columns import NumberColumn
 from rosenblatt.features.dataset import Dataset, Survey, read_labelled, spool_and_survey
 from rosenblatt.features.table import TableEncoding
 from rosenblatt.neuron import Number, checks
-from rosenblatt.reading.labels import Classes, label_key, merge_spellings
+from rosenblatt.reading.labels import Classes, label_key
 from rosenblatt.reading.options import FeatureOptions
 from rosenblatt.reading.source import Batch, Schema, Source
 from rosenblatt.reading.tables.schema import TableSchema
+from rosenblatt.tracing.convention import Convention
+from rosenblatt.tracing.learners import pose
+from rosenblatt.tracing.record import MAX_CELLS, Trace, run
 
 MAX_ROWS = 10_000
-MAX_CELLS = 250_000
-"""The most inputs in a table, and by default in all the steps of its trace."""
 
 
 @dataclass(frozen=True)
@@ -26,24 +28,25 @@ class Table:
     name: str
     inputs: list[str]
     target: str
-    labels: list[str]
-    """What targets 0 and 1 stand for."""
+    labels: list[Any]
+    """What the targets 0, 1, ... stand for. With several target columns, a pair for each."""
     rows: list[list[Number]]
-    targets: list[int]
+    targets: list[Any]
+    products: Sequence[tuple[int, int]] = ()
+    """The two inputs that each of the last inputs is the product of."""
 
-    @property
-    def usual_epochs(self) -> int:
-        """As many as take a second or two, up to 1,000."""
-        return min(1000, MAX_CELLS // (len(self.rows) * len(self.inputs)))
+    def trace(self, convention: Convention) -> Trace:
+        return run(convention, pose(convention, self.rows, self.targets, self.labels))
 
 
-def read_table(source: Source, options: FeatureOptions) -> Table:
+def read_table(source: Source, options: FeatureOptions, neurons: int = 0) -> Table:
+    """Labels that are whole numbers may index so many `neurons`, though some have no row."""
     schema: Schema = source.schema(options)
     if isinstance(schema, TableSchema):  # a constant input has a weight like any other
         schema = replace(schema, insisted=list(schema.kinds))
     batches, survey = spool_and_survey(_few_rows(source, schema), schema)
     survey.require_rows(source.name)
-    classes = _two_classes(survey, source, schema.target, options.positive)
+    classes = _classes(survey, source, schema.target, options.positive, neurons)
     encoding = kinds.fit(schema, survey.summary, source.notes)
     count = survey.labels.total()
     if count * encoding.width > MAX_CELLS:
@@ -57,7 +60,15 @@ def read_table(source: Source, options: FeatureOptions) -> Table:
             row[encoding.starts[-1] :] = [row[left] * row[right] for left, right in encoding.pairs]
         encoding = replace(encoding, centres={})
     names = encoding.feature_names()
-    return Table(source.name, names, schema.target, classes.names, rows, targets.tolist())
+    return Table(
+        source.name,
+        names,
+        schema.target,
+        classes.names,
+        rows,
+        targets.tolist(),
+        getattr(encoding, "pairs", ()),
+    )
 
 
 def _few_rows(source: Source, schema: Schema) -> Iterator[Batch]:
@@ -76,16 +87,13 @@ def _too_large(source: Source, what: str, limit: int) -> RosenblattError:
     )
 
 
-def _two_classes(survey: Survey, source: Source, target: str, positive: str | None) -> Classes:
-    names, where = list(merge_spellings(survey.labels)), f"{source.name}, {target!r}"
-    if positive is None and {label_key(name) for name in names} <= {"0", "1"}:
-        return Classes(["0", "1"])
-    if positive is None and len(names) > 2:
-        raise RosenblattError(
-            f"{where} has {len(names):,} labels, and one neuron tells two apart. Choose the one "
-            f"that it should fire for with --positive ({listing(names)}), or another column "
-            "with --target."
-        )
+def _classes(
+    survey: Survey, source: Source, target: str, positive: str | None, neurons: int
+) -> Classes:
+    keys, where = set(map(label_key, survey.labels)), f"{source.name}, {target!r}"
+    for whole in (list(map(str, range(max(neurons, 2)))), ["-1", "1"]):
+        if positive is None and keys <= set(whole):
+            return Classes(whole)
     return Classes.learn(survey.labels, where, positive, source.notes)
 
 

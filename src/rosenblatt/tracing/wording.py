@@ -1,11 +1,13 @@
 """Numbers, sums and lines as one would write them on paper."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import ROUND_FLOOR, Context, Decimal, Inexact
 from fractions import Fraction
 
 from rosenblatt.neuron import Number, Perceptron
+
+_DECIMAL = re.compile(r"[-+]?(\d{1,999}\.?\d{0,999}|\.\d{1,999})([eE][-+]?\d{1,3})?", re.ASCII)
 
 
 def spell(value: Number, digits: int = 4) -> str:
@@ -42,10 +44,29 @@ def brief(value: Number) -> str:
     top, bottom = value.as_integer_ratio()
     if max(top.bit_length(), bottom.bit_length()) <= 53:
         return spell(Fraction(value))
+    return "~" + rounded(value, 6)
+
+
+def rounded(value: Number, digits: int) -> str:
+    """To so many significant digits, even beyond the range of floats."""
+    top, bottom = value.as_integer_ratio()
     # Only the leading bits matter, and turning a long number into a decimal is slow.
     spare = max(0, min(top.bit_length(), bottom.bit_length()) - 100)
-    context = Context(prec=6)
-    return "~" + _decimal(context.divide(top >> spare, bottom >> spare), context)
+    context = Context(prec=digits)
+    return _decimal(context.divide(top >> spare, bottom >> spare), context)
+
+
+def read_number(text: str) -> Fraction | None:
+    """The number that a whole number, a decimal or a fraction stands for, or None.
+
+    >>> [read_number(text) for text in ("−1/3", "0.5 / 2", "1e3", "1/0", "nan")]
+    [Fraction(-1, 3), Fraction(1, 4), Fraction(1000, 1), None, None]
+    """
+    parts = [part.strip() for part in text.replace("−", "-").split("/")]
+    if len(parts) > 2 or not all(map(_DECIMAL.fullmatch, parts)):
+        return None
+    top, bottom = map(Fraction, [*parts, "1"][:2])
+    return top / bottom if bottom else None
 
 
 def vector(values: Iterable[Number]) -> str:
@@ -61,7 +82,12 @@ def for_json(value: Number) -> float | str:
     return rounded if rounded or not value else spell(value)
 
 
-def linear(terms: Iterable[tuple[Number, str]], digits: int = 4) -> str:
+def linear(
+    terms: Iterable[tuple[Number, str]],
+    digits: int = 4,
+    write: Callable[[Number, int], str] = spell,
+    bracket: bool = True,
+) -> str:
     """A sum of coefficients times names. An empty name makes a constant; zero terms are left out.
 
     >>> linear([(-1, "x1"), (0, "x2"), (Fraction(2, 3), "x3"), (-0.25, "")])
@@ -71,8 +97,8 @@ def linear(terms: Iterable[tuple[Number, str]], digits: int = 4) -> str:
     for coefficient, name in terms:
         if not coefficient:
             continue
-        size = spell(abs(coefficient), digits)  # type: ignore[arg-type]
-        if name := _variable(name):
+        size = write(abs(coefficient), digits)  # type: ignore[arg-type]
+        if name := _variable(name) if bracket else name:
             size = name if size == "1" else f"({size})·{name}" if "/" in size else f"{size}·{name}"
         signs = (" + ", " - ") if text else ("", "-")
         text += signs[bool(coefficient < 0)] + size

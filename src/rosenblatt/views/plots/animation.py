@@ -18,7 +18,7 @@ from rosenblatt.errors import RosenblattError
 from rosenblatt.model.atomic import check_output, replacing
 from rosenblatt.model.explanation import influence, strongest
 from rosenblatt.model.model import Model
-from rosenblatt.neuron import Perceptron, Step
+from rosenblatt.neuron import Perceptron
 from rosenblatt.tracing import Trace, record, spell
 from rosenblatt.views.console import count
 from rosenblatt.views.plots import plane, style
@@ -76,7 +76,7 @@ def animate(
         return replace(blank, weights=spread, bias=np.array([level]))
 
     updates = [step for step in trace.steps if step.updated]
-    shown = _numbers_to_show(len(updates))
+    shown = numbers_to_show(len(updates))
     caption = [
         f"The textbook rule at a learning rate of {spell(neuron.learning_rate)}, visiting the rows "
         f"in order{', with the inputs standardised' * scaled}.",
@@ -85,15 +85,15 @@ def animate(
         f"It sees {len(points):,} of the {rows:,} rows." if len(points) < rows else remark,
         f"{len(shown)} of its {len(updates):,} updates are shown." * (len(shown) < len(updates)),
     ]
-    film = _Film(subject, chosen, points, places, caption)
+    film = Film(subject, chosen, points, places, caption)
     start = surface(trace.start.weights, trace.start.bias_weight * neuron.bias_input)
     film.add("Before any update", start)
     for number in shown:
         step, before = updates[number - 1], updates[number - 2] if number > 1 else None
         previous = start if before is None else surface(before.weights, before.bias)
         title = f"Update {number:,}, in epoch {step.epoch:,}"
-        film.add(title, surface(step.weights, step.bias), previous, step)
-    film.add(_ending(trace, len(updates)), surface(neuron.weights, neuron.bias))
+        film.add(title, surface(step.weights, step.bias), previous, [step.row])
+    film.add(ending(trace, len(updates)), surface(neuron.weights, neuron.bias))
     film.save(Path(path))
     return trace
 
@@ -125,7 +125,7 @@ def _needs_scaling(terms: np.ndarray) -> bool:
     return bool(((reach < 0.5) | (reach > 10) | (span < reach / 2)).any())
 
 
-def _numbers_to_show(updates: int) -> list[int]:
+def numbers_to_show(updates: int) -> list[int]:
     """Every update of a short run. Of a long one, the first and then ever fewer."""
     if updates <= MOST_FRAMES:
         return list(range(1, updates + 1))
@@ -134,7 +134,7 @@ def _numbers_to_show(updates: int) -> list[int]:
     return sorted({*range(1, half + 1), *later.tolist()})
 
 
-def _ending(trace: Trace, updates: int) -> str:
+def ending(trace: Trace, updates: int) -> str:
     return {
         "converged": f"Every row is right after {count(updates, 'update')}",
         "cycle": "The weights repeat, so this goes on for ever",
@@ -142,7 +142,7 @@ def _ending(trace: Trace, updates: int) -> str:
     }[trace.stop_reason]
 
 
-class _Film:
+class Film:
     """The points are laid out once; each frame adds a boundary and takes it away again."""
 
     def __init__(
@@ -163,7 +163,8 @@ class _Film:
         figure.set_layout_engine("constrained", w_pad=0.14, h_pad=0.14)
         key = plane.draw_points(ax, places, replace(points, guess=points.truth), self.classes)
         key.append((plane.key_mark("o", style.INK, hollow=True), "the mistake"))
-        key.append((Line2D([], [], color=style.GREY, ls=":"), "before it"))
+        if len(self.classes) == 2:
+            key.append((Line2D([], [], color=style.GREY, ls=":"), "before it"))
         style.legend(ax, key, subject.target and style.short(subject.target, 18))
         ax.set(xlabel=style.short(self.names[0], 40), ylabel=style.short(self.names[1], 40))
         self.equation = ax.annotate(
@@ -178,17 +179,19 @@ class _Film:
         title: str,
         surface: plane.Surface,
         previous: plane.Surface | None = None,
-        step: Step | None = None,
+        rows: Sequence[int] = (),
     ) -> None:
         ax, lasting = self.ax, len(self.ax.collections)
         if surface.weights.any():
             plane.draw_regions(ax, surface, self.classes)
-        if previous is not None and step is not None:
+        single = len(surface.bias) == 1
+        if previous is not None and single:
             _dotted(ax, previous)
-            plane.rings(ax, self.places[step.row], 700 if len(self.places) < 20 else 250, 2)
+        if rows:
+            plane.rings(ax, self.places[list(rows)], 700 if len(self.places) < 20 else 250, 2)
         ax.title.set_text(title)
         equation = surface.equation(self.names) or "Both weights are 0, so there is no line."
-        self.equation.set(text=equation, size=min(12, 880 / len(equation)))
+        self.equation.set(text=equation * single, size=min(12, 880 / len(equation)))
         self.canvas.draw()
         self.frames.append(np.asarray(self.canvas.buffer_rgba())[..., :3].copy())
         for artist in ax.collections[lasting:]:

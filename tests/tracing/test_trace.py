@@ -46,6 +46,8 @@ def test_and_as_worked_with_a_pencil(cli):
         "weights": [0.1, 0.1],
         "bias": 0,
         "bias_weight": 0,
+        "alpha": [],
+        "updated": True,
     }
 
 
@@ -102,7 +104,6 @@ def test_no_gap_is_filled_and_no_column_goes_unsaid(cli, tmp_path):
 
 
 def test_glyphs_trace_one_letter_against_the_rest(cli):
-    assert "--positive" in cli("trace", "letters", status=2).stderr
     traced = cli("trace", "letters", "--positive", "F", "--json").json
     assert (traced["stop_reason"], len(traced["weights"])) == ("converged", 20)
 
@@ -125,7 +126,8 @@ def test_names_stay_text_in_every_format(cli, tmp_path):
     (tmp_path / "t.csv").write_text("=A1,<b>|,sum,\x1b[2J,y\n0,1,2,0,0\n1,0,3,1,1\n")
     assert list(rows_of(cli("trace", "t.csv", "--csv"))[0])[1:4] == ["'=A1", "<b>|", "sum_"]
     assert r"\<b>\|" in cli("trace", "t.csv", "--markdown").stdout
-    assert "\x1b" not in cli("trace", "t.csv").stdout
+    for form in ([], ["--csv"], ["--markdown"], ["--latex"], ["--working"]):
+        assert "\x1b" not in cli("trace", "t.csv", *form).stdout
 
 
 def test_numbers_beyond_floats_are_spelt_out(cli, tmp_path):
@@ -139,7 +141,7 @@ def test_numbers_beyond_floats_are_spelt_out(cli, tmp_path):
         ("--learning-rate 0", "above 0"),
         ("--learning-rate nan", "--learning-rate takes numbers"),
         ("--threshold 1/0", "--threshold takes numbers"),
-        ("--init ones", "zeros, random, or numbers"),
+        ("--init ones", "zeros, random, uniform, or numbers"),
         ("--init 1,2", "needs 3"),
         ("--fires <", "fires must be"),
         ("--epochs 0", "epochs must be"),

@@ -1,0 +1,88 @@
+"""Small problems in whole numbers that converge after a chosen number of updates."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+
+from rosenblatt.errors import RosenblattError, option
+from rosenblatt.neuron import checks
+from rosenblatt.neuron.rules import targets_of
+from rosenblatt.tracing.convention import Convention
+from rosenblatt.tracing.record import Trace
+from rosenblatt.tracing.table import Table
+
+MOST_STUDENTS = 1000
+_MOST_STEPS = 400_000
+"""Spent on the search for one student's problem."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    updates: int = 4
+    rows: int = 4
+    inputs: int = 2
+    classes: int = 2
+    largest: int = 3
+    """Inputs are whole numbers from minus this to this."""
+
+    def __post_init__(self) -> None:
+        checks.whole(self.updates, "updates", 1, 50)
+        checks.whole(self.inputs, "inputs", 1, 6)
+        checks.whole(self.classes, "classes", 2, 5)
+        checks.whole(self.largest, "largest", 1, 99)
+        checks.whole(
+            self.rows, "rows", self.classes, min(20, (2 * self.largest + 1) ** self.inputs)
+        )
+
+
+def exercises(
+    convention: Convention, shape: Shape, students: Sequence[str]
+) -> Iterator[tuple[Table, Trace]]:
+    """A different problem for each student. Adding students at the end changes no other's."""
+    if convention.rule == "delta":
+        raise RosenblattError(
+            f"{option('rule', 'delta')} goes on updating for ever. Choose another rule.", "option"
+        )
+    # Every epoch but the last has an update.
+    convention, taken = replace(convention, epochs=shape.updates + 1), set[str]()
+    for student in students:
+        chance, steps = Random(f"{convention.seed} {student}"), 0
+        while True:
+            table = _draw(shape, convention, chance, student)
+            steps += 1
+            if len(set(table.targets)) == shape.classes:
+                trace, key = table.trace(convention), repr((table.rows, table.targets))
+                steps += len(trace.steps)
+                if trace.neuron.converged and trace.updates == shape.updates and key not in taken:
+                    break
+            if steps > _MOST_STEPS:
+                raise RosenblattError(
+                    f"Found no {'further ' * bool(taken)}problem that converges with "
+                    f"{option('updates', shape.updates)}. Choose another number, or change "
+                    f"{option('rows')} or {option('largest')}.",
+                    "limit",
+                )
+        taken.add(key)
+        yield table, trace
+
+
+def _draw(shape: Shape, convention: Convention, chance: Random, student: str) -> Table:
+    """Different points, each labelled by the highest of some random sums, so it can be learnt."""
+    points: dict[tuple[int, ...], None] = {}
+    while len(points) < shape.rows:
+        points[
+            tuple(chance.randint(-shape.largest, shape.largest) for _ in range(shape.inputs))
+        ] = None
+    biased = bool(convention.bias_input or convention.threshold or convention.kernel_degree)
+    planes = [[chance.gauss() for _ in range(shape.inputs + 1)] for _ in range(shape.classes)]
+    targets = []
+    for point in points:
+        sums = [
+            sum(w * x for w, x in zip(plane, (*point, biased), strict=True)) for plane in planes
+        ]
+        targets.append(sums.index(max(sums)))
+    labels = range(shape.classes) if shape.classes > 2 else targets_of(convention.rule)
+    names = [f"x{at + 1}" for at in range(shape.inputs)]
+    return Table(
+        f"{student}.csv", names, "y", list(map(str, labels)), list(map(list, points)), targets
+    )

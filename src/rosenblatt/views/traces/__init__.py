@@ -1,0 +1,1 @@
+"""A trace for a terminal, a handout, a spreadsheet or a program."""

@@ -1,0 +1,106 @@
+"""A trace for a spreadsheet or a program."""
+
+import io
+from collections.abc import Callable
+from dataclasses import asdict
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+
+from rosenblatt.tracing import for_json, spell
+from rosenblatt.tracing.grid import Grid
+from rosenblatt.tracing.table import Table
+from rosenblatt.views.console import safe
+from rosenblatt.views.spreadsheet import write_csv
+from rosenblatt.views.traces.words import Story
+
+_MOST_BITS = 1000
+_EXACT = ("inputs", "weighted_sum", "error", "weights", "bias", "bias_weight", "alpha")
+
+
+def as_csv(story: Story) -> str:
+    named = Grid(story.trace, list(map(safe, story.table.inputs)))
+    headings = [safe(column.name) for column in named.columns]
+    cells = [
+        [(cell if cell.isprintable() else safe(cell)) or None for cell in story.cells(step, 15)]
+        for step in story.trace.steps
+    ]
+    return _written(headings, cells)
+
+
+def rows_as_csv(table: Table) -> str:
+    """The file that would give this table."""
+    pairs = zip(table.rows, table.targets, strict=True)
+    cells = [[*(spell(value, 17) for value in row), table.labels[at]] for row, at in pairs]
+    return _written([*table.inputs, table.target], cells)
+
+
+def _written(headings: list[str], cells: list[list[Any]]) -> str:
+    text = io.StringIO()
+    frame = pl.DataFrame(cells, dict.fromkeys(headings, pl.String), orient="row")
+    write_csv(frame, text, header=True)
+    return text.getvalue()
+
+
+def as_json(story: Story) -> dict[str, Any]:
+    trace, table, dual = story.trace, story.table, story.trace.convention.dual
+    steps = [_nested(for_json, step._asdict()) for step in trace.steps]
+    for at, step in enumerate(steps if story.working else ()):
+        step["working"] = [line._asdict() for line in trace.working(at)]
+    result = {"weights": trace.weights, "bias": trace.bias, "alpha": trace.alpha if dual else None}
+    start, formulas = trace.start, story.formulas(table.inputs)
+    several = isinstance(start.bias, tuple)
+    planes = zip(start.weights, start.bias_weight, strict=True) if several else [start[:3:2]]
+    starts = [(*weights, bias_weight) for weights, bias_weight in planes]
+    voted = trace.convention.result == "voted"
+    numbers = {
+        "start": starts if several else starts[0],
+        **result,
+        "gram": trace.gram,
+        "votes": [state._asdict() | {"votes": n} for state, n in trace.votes] if voted else None,
+        "squared_errors": trace.squared_errors if trace.convention.rule == "delta" else None,
+    }
+    exact = [{name: getattr(step, name) for name in _EXACT} for step in trace.steps]
+    return {
+        "inputs": table.inputs,
+        "target": table.target,
+        "classes": table.labels,
+        "book": story.book,
+        "convention": _nested(for_json, asdict(trace.convention)),
+        "statement": trace.statement,
+        "steps": steps,
+        **_nested(for_json, numbers),
+        "epochs": trace.epochs,
+        "updates": trace.updates,
+        "errors": trace.errors,
+        "stop_reason": trace.stop_reason,
+        "repeats_epoch": trace.repeats,
+        "formula": formulas if several else formulas[0],
+        "line": story.line(table.inputs),
+        "exact": _nested(_fraction, result, True) | {"steps": _nested(_if_short, exact, True)},
+    }
+
+
+def _fraction(value: Any) -> str:
+    """Always as a ratio of whole numbers, which any reader of fractions takes."""
+    top, bottom = (_digits(whole) for whole in value.as_integer_ratio())
+    return top if bottom == "1" else f"{top}/{bottom}"
+
+
+def _digits(whole: int) -> str:
+    return str(Decimal(whole))  # str refuses a very long int
+
+
+def _if_short(value: Any) -> str | None:
+    """Every step of the delta rule, in full, could fill a disk."""
+    return _fraction(value) if value.as_integer_ratio()[1].bit_length() <= _MOST_BITS else None
+
+
+def _nested(write: Callable[[Any], Any], value: Any, whole_too: bool = False) -> Any:
+    if isinstance(value, dict):
+        return {key: _nested(write, each, whole_too) for key, each in value.items()}
+    if isinstance(value, tuple | list):
+        return [_nested(write, each, whole_too) for each in value]
+    plain = value is None or isinstance(value, str) or (isinstance(value, int) and not whole_too)
+    return value if plain else write(value)

@@ -140,7 +140,7 @@ def test_dates_with_their_weekday_month_and_hour():
         return pl.DataFrame({"when": [None, *moments], "y": rng.integers(2, size=2001)})
 
     model = with_random_weights(train(table(datetime(2020, 1, 1), 1000, 0)))
-    assert model.encoding.columns[0].cycles == ["weekday", "month", "hour"]
+    assert model.encoding.sensors[0].cycles == ["weekday", "month", "hour"]
     new = table(datetime(1890, 1, 1), 80_000, 1)
     assert_same(model, new, run_table(session_of(model), new))
 
@@ -222,7 +222,7 @@ def test_glyphs_are_centred_and_scaled_inside_the_graph(aligned):
     letters, names = alphabet()
     full = np.kron(letters, np.ones((1, 5, 6))).astype(np.float32)
     model = train(*((full, names) if aligned else scattered_letters((25, 24), 0)), augment=False)
-    assert model.encoding.aligned == aligned
+    assert model.encoding.schema.aligned == aligned
     session = session_of(model)
     for size in [(25, 24)] if aligned else [(25, 24), (40, 31)]:
         pictures = np.concatenate([scattered_letters(size, 1)[0], np.zeros((1, *size), "f")])

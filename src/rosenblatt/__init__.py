@@ -9,6 +9,7 @@ from rosenblatt.errors import RosenblattError
 from rosenblatt.separability import separability
 
 if TYPE_CHECKING:
+    from rosenblatt.estimators.auto import AutoPerceptron
     from rosenblatt.estimators.classifier import PerceptronClassifier
     from rosenblatt.model.model import Model, load
     from rosenblatt.neuron import Perceptron
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from rosenblatt.views import plots
 
 __all__ = [
+    "AutoPerceptron",
     "Model",
     "Perceptron",
     "PerceptronClassifier",
@@ -30,6 +32,7 @@ __all__ = [
 
 # The rest load on first use, so that `--help` and `predict` never wait for Numba or scikit-learn.
 _MODULES = {
+    "AutoPerceptron": "estimators.auto",
     "Model": "model.model",
     "Perceptron": "neuron",
     "PerceptronClassifier": "estimators.classifier",

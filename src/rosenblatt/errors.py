@@ -43,6 +43,7 @@ def as_flag(name: str, value: tuple[Any, ...]) -> str:
 
 _FLAGS = {
     "start_from": "from",
+    "checkpoint": "output",
     "max_iter": "epochs",
     "n_iter_no_change": "patience",
     "eta0": "learning_rate",

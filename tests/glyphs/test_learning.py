@@ -5,7 +5,7 @@ from glyphs.drawing import INKS, NAMES, rendered, write
 import rosenblatt
 from rosenblatt.errors import RosenblattError
 from rosenblatt.features import damage
-from rosenblatt.features.dataset import read_labelled
+from rosenblatt.features.examples import read_labelled
 from rosenblatt.model.robustness import damage_curves
 from rosenblatt.reading.options import ReadOptions
 
@@ -48,7 +48,7 @@ def test_an_unseen_typeface_is_read(tmp_path):
             write(tmp_path / part / name / f"{typeface}.png", image)
     model = rosenblatt.train(tmp_path / "seen")
     model.save(tmp_path / "model")
-    assert model.encoding == rosenblatt.load(tmp_path / "model").encoding
+    assert model.encoding.schema == rosenblatt.load(tmp_path / "model").encoding.schema
     assert model.evaluate(tmp_path / "new").accuracy >= 0.9
 
 
@@ -62,7 +62,7 @@ def test_copies_are_seeded_optional_and_not_the_users_rows(reader):
 
 def test_the_grid_can_be_chosen():
     model = rosenblatt.train("letters", grid="8x10")
-    assert model.encoding.shape == (10, 8) and model.predict("letters").tolist() == NAMES
+    assert model.encoding.schema.shape == (10, 8) and model.predict("letters").tolist() == NAMES
     for options in ({"grid": "0x4"}, {"grid": "large"}, {"grid": "999x999"}, {"degree": 2}):
         with pytest.raises(RosenblattError, match=f"--{next(iter(options))}"):
             rosenblatt.train("letters", **options)

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 from glyphs.drawing import LETTERS
 
+from rosenblatt.model.decision import rank
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.views import glyphs as views
 
@@ -40,7 +41,7 @@ def test_weights_can_be_read_without_colour(f_detector, capsys):
 def test_contributions_add_up_to_the_score(reader, f_detector, capsys):
     for model in (reader, f_detector):
         row = LETTERS["P"].reshape(1, 20)
-        answers = model.decide(row)
+        answers = rank(model.score_inputs(row))
         views.show_contributions(model, row[0], answers.guess[0], answers.runner_up[0])
         assert f"{abs(answers.score[0]):+.2f} in all" in capsys.readouterr().out
 

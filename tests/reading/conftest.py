@@ -4,8 +4,9 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pytest
 
-from rosenblatt.features.dataset import Dataset, stack
-from rosenblatt.features.kinds import encoding_from_json
+from rosenblatt.features.dataset import Dataset
+from rosenblatt.features.encoding import Encoding
+from rosenblatt.features.matrices import stack
 from rosenblatt.reading import files
 from rosenblatt.reading.opening import open_source
 from rosenblatt.reading.options import FeatureOptions, ReadOptions
@@ -25,9 +26,10 @@ class Read:
     as_data: object
 
     def __post_init__(self):
-        fitted = self.dataset.encoding
-        self.saved = json.dumps({"kind": fitted.kind, **fitted.to_json()}, allow_nan=False)
-        self.encoding = encoding_from_json(json.loads(self.saved))
+        tensors = {}
+        document = json.dumps(self.dataset.encoding.save(tensors), allow_nan=False)
+        self.saved = document, {name: each.tolist() for name, each in tensors.items()}
+        self.encoding = Encoding.load(json.loads(document), tensors)
         self.names, self.ignored = self.encoding.feature_names(), self.encoding.ignored
         self.notes = self.dataset.notes
 

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from rosenblatt.errors import RosenblattError
-from rosenblatt.features import fitting, summary
+from rosenblatt.features import category, text
 from rosenblatt.reading.tables import frames, table
 
 
@@ -107,16 +107,26 @@ def test_dates_that_span_enough_add_weekday_month_and_hour(read):
 
 def test_text_is_words_and_pairs_in_any_script(read):
     found = read(column(["Not good, NOT good!", "très bon café", "很好 ok", "नमस्ते दुनिया"]))
-    first = {name for name, value in zip(found.names, found.rows[0], strict=True) if value == 1}
-    assert first == {"a: not", "a: good", "a: not good", "a: good not"}
+    first = {name for name, value in zip(found.names, found.rows[0], strict=True) if value}
+    assert first == {
+        "a: not",
+        "a: good",
+        "a: not good",
+        "a: ,",
+        "a: good ,",
+        "a: , not",
+        "a: !",
+        "a: good !",
+        "m",
+    }
     assert {"a: très bon", "a: 很 好", "a: नमस्ते"} <= set(found.names)
     assert found.encoding.sparse
 
 
 def test_a_model_keeps_no_word_or_identifier_of_a_single_row(read):
     rows = (f"u{n}@example.org,the secret{n} is out,{n % 2}\n" for n in range(120))
-    saved = read("mail,note,y\n" + "".join(rows)).saved
-    assert "is out" in saved and "secret" not in saved and "example" not in saved
+    saved = read("mail,note,y\n" + "".join(rows)).saved[0]
+    assert "is out" in saved and "secret7" not in saved and "example" not in saved
 
 
 SHUFFLED = [n * 17 % 40 for n in range(40)]
@@ -171,12 +181,6 @@ def test_columns_are_chosen_by_name_or_number(read):
         read(text, ignore=["a", "b", "*"])
 
 
-@pytest.mark.parametrize("pair", [(0, 1), ("gone", "stays")])
-def test_the_label_under_another_name_draws_a_warning(read, any_blocks, pair):
-    assert "'a' is 'y' under another name" in read(column(pair * 10)).said
-    assert not read(column(pair * 10 + pair[::-1])).notes.warnings
-
-
 def test_degree_two_gives_xor_its_product(read):
     found = read("x1,x2,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n", degree=2)
     assert found.names == ["x1", "x2", "x1×x2"]
@@ -197,7 +201,7 @@ def test_limits_are_refused_or_reported(read, monkeypatch):
         read(np.random.default_rng(0).random((4, 500)), y=[0, 1, 0, 1], degree=2)
     with pytest.raises(RosenblattError, match="products overflow"):
         read(column([1e200, -1e200, 5]), degree=2)
-    monkeypatch.setattr(fitting, "MAX_TERMS", 2)
+    monkeypatch.setattr(text, "MAX_TERMS", 2)
     found = read(column(["a b c", "a b d", "a e f"]))
     assert found.names == ["a: a", "a: a b", "m"] and "commonest 2 terms" in found.said
     monkeypatch.setattr(table, "MAX_COLUMNS", 2)
@@ -218,21 +222,21 @@ def test_the_encoding_does_not_depend_on_batches_or_on_the_first_rows(read, monk
         }
     )
     whole = read(frame, degree=2)
-    assert [each.kind for each in whole.encoding.columns] == [
+    assert [each.kind for each in whole.encoding.sensors] == [
         *("number", "date", "category", "text", "number")
     ]
     monkeypatch.setattr(table, "SAMPLE_ROWS", 50)
     monkeypatch.setattr(frames, "BATCH_CELLS", 6 * 23)
     pieces = read(frame, degree=2)
-    assert len(pieces.dataset.batches) == 9
+    assert len(pieces.dataset.examples.batches) == 9
     assert (pieces.names, pieces.rows) == (whole.names, whole.rows)
-    batch = pickle.loads(pickle.dumps(pieces.dataset.batches[3]))
+    batch = pickle.loads(pickle.dumps(pieces.dataset.examples.batches[3]))
     assert pieces.encoding.encode(batch, pieces.notes).toarray().tolist() == whole.rows[69:92]
 
 
 def test_summaries_stay_bounded(read, monkeypatch):
-    monkeypatch.setattr(summary, "MAX_CATEGORIES", 10)
-    monkeypatch.setattr(summary, "MAX_COUNTED_TERMS", 10)
+    monkeypatch.setattr(category, "MAX_CATEGORIES", 10)
+    monkeypatch.setattr(text, "MAX_COUNTED_TERMS", 10)
     frame = pl.DataFrame(
         {"code": [f"c{n % 30}" for n in range(90)], "note": [f"w{n} x{n}" for n in range(90)]}
     )

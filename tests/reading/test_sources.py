@@ -84,7 +84,7 @@ def test_parquet_is_read_in_windows(read, monkeypatch):
     monkeypatch.setattr(formats, "WINDOW_CELLS", 15)
     found = read(FILES["parquet"])
     np.testing.assert_allclose(found.rows, ROWS)
-    assert found.dataset.place(3).endswith("row 4")
+    assert found.dataset.examples.place(3).endswith("row 4")
 
 
 def workbook(stream):
@@ -167,7 +167,7 @@ def test_several_files_are_read_in_order_and_apart(folder, name):
     source = open_source(name, ReadOptions())
     dataset = Dataset.read(source, FeatureOptions())
     assert dataset.whole()[0].tolist() == [[1, 2], [3, 4.5]]
-    assert dataset.place(1) == "d[1]/b.csv, line 2" and source.fraction_read == 1
+    assert dataset.examples.place(1) == "d[1]/b.csv, line 2" and source.fraction_read == 1
     part, schema = pickle.loads(pickle.dumps((source.parts()[1], dataset.encoding.schema)))
     (batch,) = part.batches(schema, labelled=True, keep=["b"])
     assert (batch.labels.to_list(), batch.kept.rows()) == (["q"], [("4,5",)])

@@ -6,7 +6,7 @@ import typer
 
 from rosenblatt.cli.options import Data, Json, ModelFile, is_typed
 from rosenblatt.errors import RosenblattError
-from rosenblatt.reading.options import ReadOptions
+from rosenblatt.reading.options import CutOptions, ReadOptions
 
 EXAMPLES = ["evaluate penguins.model test.csv", "evaluate f.model letters --damage"]
 
@@ -14,6 +14,7 @@ EXAMPLES = ["evaluate penguins.model test.csv", "evaluate f.model letters --dama
 def evaluate(
     model_file: ModelFile,
     data: Data,
+    cut: CutOptions,
     reading: ReadOptions,
     damage: Annotated[
         bool, typer.Option("--damage", help="For glyphs: also try noise, gaps and shifts.")
@@ -23,13 +24,13 @@ def evaluate(
     """Measure a model on labelled rows: accuracy, precision, recall and the confusion matrix."""
     from dataclasses import asdict
 
-    from rosenblatt.features.dataset import read_labelled, spooled
+    from rosenblatt.features.examples import read_labelled, spooled
     from rosenblatt.model.model import load
     from rosenblatt.views.console import out, show_json, show_notes
     from rosenblatt.views.progress import Progress
     from rosenblatt.views.report import show_evaluation
 
-    model = load(model_file)
+    model = load(model_file).with_cut(cut.optimize, cut.threshold)
     if damage and model.encoding.kind != "glyphs":
         raise RosenblattError(f"--damage is for glyphs, and {model_file} is not a model of glyphs.")
     source, curves = model.open(data, reading), []

@@ -14,7 +14,7 @@ from typer.core import TyperCommand
 from rosenblatt.cli.convention import ConventionFlags
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import RosenblattError, listing
-from rosenblatt.reading.options import FeatureOptions, ReadOptions
+from rosenblatt.reading.options import CutOptions, FeatureOptions, ReadOptions
 
 DATA_HELP = "A file, folder, quoted glob, - for standard input, or an example such as iris."
 
@@ -39,8 +39,13 @@ ModelFile = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
-_PANELS = {FeatureOptions: "What to learn", Settings: "How to learn", ReadOptions: "Reading files"}
-_PANELS[ConventionFlags] = "The book's convention"
+_PANELS = {
+    FeatureOptions: "What to learn",
+    Settings: "How to learn",
+    CutOptions: "Cutting between two classes",
+    ReadOptions: "Reading files",
+    ConventionFlags: "The book's convention",
+}
 
 
 def examples(*lines: str) -> str:

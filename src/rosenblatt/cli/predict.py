@@ -2,6 +2,8 @@
 
 import io
 import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -9,11 +11,13 @@ import typer
 
 from rosenblatt.cli.options import Data, ModelFile, is_typed
 from rosenblatt.errors import RosenblattError
-from rosenblatt.reading.options import ReadOptions
+from rosenblatt.reading.options import CutOptions, ReadOptions
 
 EXAMPLES = [
     "predict penguins.model new.csv",
     "predict penguins.model new.csv --keep id -o predictions.csv",
+    "predict churn.model new.csv --probabilities --optimize recall=0.9",
+    "predict spam.model - --stream",
     "predict f.model my-letter.png",
 ]
 
@@ -21,7 +25,15 @@ EXAMPLES = [
 def predict(
     model_file: ModelFile,
     data: Data,
+    cut: CutOptions,
     reading: ReadOptions,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Add a column p(LABEL) for each class.")
+    ] = False,
+    stream: Annotated[
+        bool,
+        typer.Option("--stream", help="Answer each line of JSON, or of text, at once with JSON."),
+    ] = False,
     keep: Annotated[
         list[str] | None,
         typer.Option(metavar="COLUMN", help="Copy this column to the output. Repeat for more."),
@@ -39,7 +51,20 @@ def predict(
 
     if output is not None and output.suffix.lower() in (".xlsx", ".json", ".jsonl", ".parquet"):
         raise RosenblattError(f"predict writes CSV, not {output.suffix}. Name a .csv file.")
-    model = load(model_file)
+    model = load(model_file).with_cut(cut.optimize, cut.threshold)
+    if probabilities:
+        model.calibrated()
+    if stream:
+        if keep or output or reading != ReadOptions():
+            raise RosenblattError(
+                "--stream reads UTF-8 lines and writes to standard output. Leave out --keep, "
+                "--output and the flags for reading files.",
+                "option",
+            )
+        from rosenblatt.views.streaming import answer_lines
+
+        answer_lines(model, _lines(data), sys.stdout)
+        return
     source = model.open(data, reading)
     on_screen = output is None and sys.stdout.isatty()
     with Progress(shown=not (on_screen or is_typed(data))) as progress:
@@ -48,13 +73,25 @@ def predict(
             source, keep or (), lambda rows: progress.rows(rows, source)
         )
         if on_screen:
-            show_predictions(model, answered)
+            show_predictions(model, answered, probabilities)
         elif output is None:
-            write_predictions(model, answered, sys.stdout)
+            write_predictions(model, answered, sys.stdout, probabilities)
         else:
             check_output(output, [model_file, *source.paths])
             with replacing(output) as file:
                 text = io.TextIOWrapper(file, "utf-8", newline="", write_through=True)
-                write_predictions(model, answered, text)
+                write_predictions(model, answered, text, probabilities)
                 text.detach()
     show_notes(source.notes)
+
+
+def _lines(data: str) -> Iterator[bytes | None]:
+    """Each line as soon as it is whole, or None for one past the limit."""
+    from rosenblatt.reading.files import MAX_LINE_BYTES
+
+    with nullcontext(sys.stdin.buffer) if data == "-" else Path(data).open("rb") as file:
+        while line := file.readline(MAX_LINE_BYTES):
+            fits = len(line) < MAX_LINE_BYTES
+            while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
+                line = file.readline(MAX_LINE_BYTES)
+            yield line if fits else None

@@ -9,7 +9,7 @@ import typer
 
 from rosenblatt.cli.options import Data, Json, flags_of, is_typed
 from rosenblatt.engine.settings import Settings
-from rosenblatt.reading.options import FeatureOptions, ReadOptions
+from rosenblatt.reading.options import CutOptions, FeatureOptions, ReadOptions
 
 EXAMPLES = [
     "train penguins.csv --target species -o penguins.model",
@@ -28,7 +28,16 @@ def train(
     data: Data,
     features: FeatureOptions,
     settings: Settings,
+    cut: CutOptions,
     reading: ReadOptions,
+    boundary: Annotated[
+        str,
+        typer.Option(
+            metavar="auto|plane|curved",
+            help="auto keeps the plane unless a curve clearly wins on held-out rows.",
+            rich_help_panel="What to learn",
+        ),
+    ] = "auto",
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="MODEL", help="Save the model here.")
     ] = None,
@@ -59,7 +68,7 @@ def train(
     from rosenblatt.model.model import load
     from rosenblatt.notes import Notes
     from rosenblatt.training.job import Job
-    from rosenblatt.training.training import run
+    from rosenblatt.training.run import run
     from rosenblatt.views.console import show_json, show_notes, suggest, tell
     from rosenblatt.views.progress import Progress
     from rosenblatt.views.report import show_training
@@ -74,6 +83,8 @@ def train(
         reading,
         features,
         settings,
+        cut,
+        boundary,
         cv=cv,
         test=test,
         start_from=None if start_from is None else load(start_from),

@@ -13,7 +13,7 @@ from rosenblatt.diagnosis.pitfalls import Pitfall, find_pitfalls
 from rosenblatt.diagnosis.verdicts import Judge, Split, Verdict
 from rosenblatt.errors import RosenblattError
 from rosenblatt.features.dataset import Dataset
-from rosenblatt.features.table import TableEncoding
+from rosenblatt.features.examples import Spooled
 from rosenblatt.notes import Notes
 from rosenblatt.reading.options import FeatureOptions
 from rosenblatt.reading.source import Source
@@ -37,7 +37,7 @@ class TooLarge:
 
 @dataclass(frozen=True)
 class Diagnosis:
-    dataset: Dataset
+    dataset: Dataset[Spooled]
     features: csr_array
     codes: np.ndarray
     """Each row's class, as a position in `dataset.classes.names`."""
@@ -54,7 +54,7 @@ class Diagnosis:
     @cached_property
     def _origins(self) -> tuple[list[int], list[tuple[str, str]], np.ndarray]:
         files, lines = zip(
-            *(((b.file, b.unit), b.lines) for b in self.dataset.batches), strict=True
+            *(((b.file, b.unit), b.lines) for b in self.dataset.examples.batches), strict=True
         )
         return [0, *accumulate(map(len, lines))], list(files), np.concatenate(lines)
 
@@ -79,7 +79,7 @@ def diagnose(
     return Diagnosis(dataset, features, codes, verdict, degree_2, pitfalls)
 
 
-def _read(source: Source, options: FeatureOptions) -> Dataset:
+def _read(source: Source, options: FeatureOptions) -> Dataset[Spooled]:
     if sum(path.stat().st_size for path in source.paths) > MAX_BYTES:
         raise Undecided(f"there are more than {MAX_BYTES // 10**6} MB of data")
     total = 0
@@ -90,10 +90,10 @@ def _read(source: Source, options: FeatureOptions) -> Dataset:
         if total > MAX_ROWS:
             raise Undecided(f"there are more than {MAX_ROWS:,} rows")
 
-    return Dataset.read(source, options, count)
+    return Dataset.read(source, options, count, literal=True)
 
 
-def _encode(dataset: Dataset) -> tuple[csr_array, np.ndarray]:
+def _encode(dataset: Dataset[Spooled]) -> tuple[csr_array, np.ndarray]:
     parts, codes, values = [], [], 0
     for matrix, its_codes in dataset.encoded():
         parts.append(csr_array(matrix, dtype=float))
@@ -104,19 +104,18 @@ def _encode(dataset: Dataset) -> tuple[csr_array, np.ndarray]:
     return vstack(parts, format="csr"), np.concatenate(codes)
 
 
-def _judge(dataset: Dataset, features: csr_array, codes: np.ndarray, deadline: Deadline) -> Judge:
-    has_products = isinstance(dataset.encoding, TableEncoding) and bool(dataset.encoding.pairs)
+def _judge(
+    dataset: Dataset[Spooled], features: csr_array, codes: np.ndarray, deadline: Deadline
+) -> Judge:
+    has_products = bool(dataset.encoding.derived)
     return Judge(features, codes, dataset.classes.names, deadline, rounded=has_products)
 
 
-def _with_products(dataset: Dataset, deadline: Deadline) -> bool | None:
+def _with_products(dataset: Dataset[Spooled], deadline: Deadline) -> bool | None:
     """The verdict that `--degree 2` would get, where that is quick to find."""
-    encoding, positive = dataset.encoding, dataset.classes.positive
-    if not isinstance(encoding, TableEncoding):
-        return None
-    schema = replace(encoding.schema, degree=2)
+    encoding = dataset.encoding
     try:
-        wider = Dataset.fit(dataset.name, dataset.batches, schema, positive, Notes())
+        wider = replace(dataset, examples=replace(dataset.examples, notes=Notes())).with_products()
         if not 0 < (wider.encoding.width - encoding.width) * wider.rows <= _MOST_PRODUCTS_TO_TRY:
             return None
         features, codes = _encode(wider)

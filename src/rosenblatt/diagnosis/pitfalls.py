@@ -8,7 +8,7 @@ from scipy.sparse import csc_array, csr_array
 
 from rosenblatt.errors import listing
 from rosenblatt.features.dataset import Dataset
-from rosenblatt.features.table import TableEncoding
+from rosenblatt.features.examples import Spooled
 
 _UNEQUAL_SCALES = 100
 _UNEQUAL_CLASSES = 5
@@ -24,7 +24,11 @@ class Pitfall:
 
 
 def find_pitfalls(
-    dataset: Dataset, rows: csr_array, codes: np.ndarray, twins: np.ndarray, separable: bool | None
+    dataset: Dataset[Spooled],
+    rows: csr_array,
+    codes: np.ndarray,
+    twins: np.ndarray,
+    separable: bool | None,
 ) -> list[Pitfall]:
     found = {"inconsistent_labels": _inconsistent_labels(dataset, codes, twins)}
     if dataset.encoding.kind != "glyphs":
@@ -45,12 +49,17 @@ def _most_right(groups: np.ndarray, codes: np.ndarray) -> int:
     return int(csr_array((np.ones(len(codes), int), (groups, codes))).max(axis=1).sum())
 
 
-def _inconsistent_labels(dataset: Dataset, codes: np.ndarray, twins: np.ndarray) -> str | None:
+def _inconsistent_labels(
+    dataset: Dataset[Spooled], codes: np.ndarray, twins: np.ndarray
+) -> str | None:
     clashing = np.flatnonzero(codes != codes[twins])
     if not len(clashing):
         return None
     involved, row = np.isin(twins, twins[clashing]).sum(), clashing[0]
-    first, second = dataset.place(twins[row]), dataset.place(row).removeprefix(f"{dataset.name}, ")
+    first, second = (
+        dataset.examples.place(twins[row]),
+        dataset.examples.place(row).removeprefix(f"{dataset.name}, "),
+    )
     return (
         f"{involved:,} rows have the same inputs as a row with another label, such as {first} and "
         f"{second}. No model gets more than {_most_right(twins, codes):,} of the {len(codes):,} "
@@ -58,7 +67,7 @@ def _inconsistent_labels(dataset: Dataset, codes: np.ndarray, twins: np.ndarray)
     )
 
 
-def _leak(dataset: Dataset, columns: csc_array, codes: np.ndarray) -> str | None:
+def _leak(dataset: Dataset[Spooled], columns: csc_array, codes: np.ndarray) -> str | None:
     counts = np.bincount(codes)
     outside = len(codes) - counts.max()
     if len(codes) < max(_ENOUGH_ROWS, 5 * len(counts)) or outside < 5:
@@ -82,28 +91,28 @@ def _leak(dataset: Dataset, columns: csc_array, codes: np.ndarray) -> str | None
 
 
 def _candidates(
-    dataset: Dataset, columns: csc_array, least: int
+    dataset: Dataset[Spooled], columns: csc_array, least: int
 ) -> Iterator[tuple[str, np.ndarray]]:
     """The name and values of each column with enough that are not zero to tell classes apart."""
     encoding = dataset.encoding
-    names = encoding.feature_names()
-    if isinstance(encoding, TableEncoding):
-        names = [feature.columns[0] for feature in encoding.features()][: encoding.starts[-1]]
-        for column, start in zip(encoding.columns, encoding.starts, strict=False):
-            if column.kind == "category":
-                indicators = columns[:, start : start + column.width]
-                yield column.name, indicators @ np.arange(1, column.width + 1)
+    names = [feature.columns[0] for feature in encoding.input_features()]
+    for sensor, start in zip(encoding.sensors, encoding.starts, strict=False):
+        for factor in sensor.factors(start):
+            if len(factor) > 1:  # indicators, of which a row has one
+                yield (
+                    names[factor.start],
+                    columns[:, factor.start : factor.stop] @ np.arange(1, len(factor) + 1),
+                )
     for at in np.flatnonzero(np.diff(columns.indptr)[: len(names)] >= least):
         values, entries = np.zeros(columns.shape[0]), slice(*columns.indptr[at : at + 2])
         values[columns.indices[entries]] = columns.data[entries]
         yield names[at], values
 
 
-def _unequal_scales(dataset: Dataset, columns: csc_array) -> str | None:
+def _unequal_scales(dataset: Dataset[Spooled], columns: csc_array) -> str | None:
     low, high = (each.toarray().ravel() for each in (columns.min(axis=0), columns.max(axis=0)))
     halves = high / 2 - low / 2
-    if isinstance(dataset.encoding, TableEncoding):
-        halves[dataset.encoding.starts[-1] :] = 0
+    halves[dataset.encoding.input_width :] = 0
     varying = np.flatnonzero(halves)
     if len(varying) < 2:
         return None

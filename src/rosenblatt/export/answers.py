@@ -8,24 +8,21 @@ import onnx
 
 from rosenblatt.export import glyphs, tables
 from rosenblatt.export.graph import Graph, Value
-from rosenblatt.features.pixels import GlyphEncoding
-from rosenblatt.features.sparse import SparseEncoding
-from rosenblatt.features.table import TableEncoding
+from rosenblatt.features.plan import Grid, Pick
 from rosenblatt.model.model import Model
 
 
 def build(model: Model) -> onnx.ModelProto:
     encoding, weights, blank = model.encoding, model.weights.T, None
     facts = {"target": model.report.target, "classes": json.dumps(model.classes.names)}
-    graph = Graph(encoding.reading.names if isinstance(encoding, TableEncoding) else ())
-    if isinstance(encoding, TableEncoding):
-        sums = tables.weighted_sums(graph, encoding, weights)
-    elif isinstance(encoding, GlyphEncoding):
-        pixels, blank = glyphs.pixels(graph, encoding)
+    graph, (first, *_) = Graph(getattr(encoding.schema, "names", ())), encoding.plan()
+    if isinstance(first, Grid):
+        pixels, blank = glyphs.pixels(graph, first.schema)
         sums = pixels @ weights
+    elif isinstance(first, Pick):
+        sums = _sparse_rows(graph, first, facts) @ weights
     else:
-        assert isinstance(encoding, SparseEncoding)
-        sums = _sparse_rows(graph, encoding, facts) @ weights
+        sums = tables.weighted_sums(graph, encoding, weights)
     guess, score, meaning = _rank(sums + model.bias, model.classes.names)
     labels = model.classes.values()
     if blank is not None:
@@ -41,12 +38,12 @@ def build(model: Model) -> onnx.ModelProto:
     return proto
 
 
-def _sparse_rows(graph: Graph, encoding: SparseEncoding, facts: dict[str, str]) -> Value:
-    about = f"indices {encoding.first} to {encoding.first + encoding.span - 1}, with 0 for absent"
-    if encoding.indices is not None:
-        facts["indices"] = json.dumps(encoding.indices.tolist())
+def _sparse_rows(graph: Graph, step: Pick, facts: dict[str, str]) -> Value:
+    about = f"indices {step.indices[0]} to {step.indices[-1]}, with 0 for absent"
+    if np.ptp(step.indices) >= step.width:
+        facts["indices"] = json.dumps(step.indices.tolist())
         about = "the values at the indices that the metadata lists under 'indices'"
-    return graph.input("features", np.float64, ["rows", encoding.width], about)
+    return graph.input("features", np.float64, ["rows", step.width], about)
 
 
 def _rank(sums: Value, classes: list[str]) -> tuple[Value, Value, str]:

@@ -1,4 +1,4 @@
-"""`GlyphEncoding` as a graph: the steps of data/glyphs/fitting.py, at the same precision.
+"""`GlyphSchema` as a graph: the steps of data/glyphs/fitting.py, at the same precision.
 
 Values have the axes picture, row and column. A pair holds one for rows and one for columns.
 """
@@ -6,15 +6,14 @@ Values have the axes picture, row and column. A pair holds one for rows and one 
 import numpy as np
 
 from rosenblatt.export.graph import Graph, Shape, Value
-from rosenblatt.features.pixels import GlyphEncoding
 from rosenblatt.reading.glyphs.placing import DEVIATIONS, FAINT, SPECK
-from rosenblatt.reading.glyphs.schema import WITHOUT_MARGINS
+from rosenblatt.reading.glyphs.schema import WITHOUT_MARGINS, GlyphSchema
 
 Pair = list[Value]
 _AXES = (1, 2)
 
 
-def pixels(graph: Graph, encoding: GlyphEncoding) -> tuple[Value, Value]:
+def pixels(graph: Graph, encoding: GlyphSchema) -> tuple[Value, Value]:
     """Each picture's features, and whether it is blank."""
     shape: Shape = encoding.shape if encoding.aligned else ("height", "width")
     ink = graph.input("glyph", np.float32, ["rows", *shape], "ink, from 0 for paper to 1")
@@ -31,7 +30,7 @@ def pixels(graph: Graph, encoding: GlyphEncoding) -> tuple[Value, Value]:
     return (levels / 255).cast(np.float64), levels.max(1).columns(0) < 1
 
 
-def _fit_edges(ink: Value, encoding: GlyphEncoding) -> Value:
+def _fit_edges(ink: Value, encoding: GlyphSchema) -> Value:
     ink, starts, sizes = _glyphs(ink)
     zooms = [size.like(side) / size for size, side in zip(sizes, encoding.shape, strict=True)]
     limit = zooms[0].at_most(zooms[1]) * encoding.stretch
@@ -43,7 +42,7 @@ def _fit_edges(ink: Value, encoding: GlyphEncoding) -> Value:
     return _resampled(ink, grids, encoding)
 
 
-def _fit_weight(ink: Value, encoding: GlyphEncoding) -> Value:
+def _fit_weight(ink: Value, encoding: GlyphSchema) -> Value:
     ink, _, _ = _glyphs(ink)
     centres, cells = [], []
     for axis, side in zip(_AXES, encoding.shape, strict=True):
@@ -100,7 +99,7 @@ def _mark_sizes(inked: Value) -> Value:
     return (counts.op("GatherElements", marks, axis=1) * flat).op("Reshape", shape)
 
 
-def _resampled(ink: Value, grids: list[tuple[Value, Value]], encoding: GlyphEncoding) -> Value:
+def _resampled(ink: Value, grids: list[tuple[Value, Value]], encoding: GlyphSchema) -> Value:
     """`grids` has, for each axis, where the first cell starts and the size of a cell."""
     overlaps = []
     for axis, (start, cell), side in zip(_AXES, grids, encoding.shape, strict=True):

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import pairwise, permutations
 from typing import NamedTuple
 
-from rosenblatt.features.columns import CategoryColumn
+from rosenblatt.features.plan import Lookup
 from rosenblatt.reading.labels import label_key
 from rosenblatt.reading.tables.cells import MISSING
 
@@ -31,7 +31,7 @@ class Spelling(NamedTuple):
     after: str = ""
 
 
-def of_categories(column: CategoryColumn) -> Iterator[tuple[int, Spelling]]:
+def of_categories(column: Lookup) -> Iterator[tuple[int, Spelling]]:
     """Positions and their spellings. No text matches the spellings of two positions."""
     for key in dict.fromkeys([*map(label_key, column.categories), *sorted(MISSING)]):
         if (position := column.position(key)) < 0:

@@ -1,1 +1,1 @@
-"""Typed columns become numbers. Each file but a few is one transform."""
+"""Typed columns become numbers. `transform.py` says what each transform's file holds."""

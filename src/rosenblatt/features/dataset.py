@@ -1,78 +1,41 @@
-"""Labelled rows, parsed once, with the encoding and classes that they imply."""
+"""The one way from labelled rows to features, for train, its folds, check, trace and the page."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
-from rosenblatt.errors import RosenblattError
-from rosenblatt.features import kinds
-from rosenblatt.features.encoding import Encoding, Matrix
-from rosenblatt.features.spool import Spool
+from rosenblatt.errors import RosenblattError, option
+from rosenblatt.features.encoding import Encoding, kind_of
+from rosenblatt.features.examples import Examples, Spooled, runs
+from rosenblatt.features.matrices import Matrix, stack
+from rosenblatt.features.products import Products, check_count
+from rosenblatt.features.sample import Sample
+from rosenblatt.features.transform import Fitting, Sensor
 from rosenblatt.notes import Notes
-from rosenblatt.reading.labels import Classes, count_labels, labelled_rows
+from rosenblatt.reading.labels import Classes
 from rosenblatt.reading.options import FeatureOptions
-from rosenblatt.reading.source import Batch, Schema, Source
+from rosenblatt.reading.source import Source
 
 MAX_WEIGHTS = 200_000_000
 
-
-@dataclass(frozen=True)
-class Survey:
-    """All that must be known about the rows before any can be encoded."""
-
-    summary: Any
-    labels: Counter[str]
-
-    @classmethod
-    def of(cls, batches: Iterable[Batch], schema: Schema) -> "Survey":
-        return cls.merged(
-            cls(kinds.summarise(schema, batch), count_labels(batch)) for batch in batches
-        )
-
-    @classmethod
-    def merged(cls, surveys: Iterable["Survey"]) -> "Survey":
-        summary, labels = None, Counter[str]()
-        for survey in surveys:
-            if survey.labels:
-                summary = survey.summary if summary is None else summary.merge(survey.summary)
-                labels.update(survey.labels)
-        return cls(summary, labels)
-
-    def conclude(
-        self, name: str, schema: Schema, positive: str | None, notes: Notes
-    ) -> tuple[Encoding, Classes]:
-        self.require_rows(name)
-        encoding, where = kinds.fit(schema, self.summary, notes), f"{name}, {schema.target!r}"
-        one_each = encoding.kind == "glyphs"
-        classes = Classes.learn(self.labels, where, positive, notes, one_each=one_each)
-        check_size(encoding, classes)
-        return encoding, classes
-
-    def require_rows(self, name: str) -> None:
-        if not self.labels:
-            raise RosenblattError(f"{name} has no rows with a label. Check the file and --target.")
+Where = TypeVar("Where", bound=Examples)
 
 
-def check_size(encoding: Encoding, classes: Classes) -> None:
-    if encoding.width * len(classes.names) > MAX_WEIGHTS:
-        raise RosenblattError(
-            f"{encoding.width:,} features × {len(classes.names):,} classes is over the limit of "
-            f"{MAX_WEIGHTS:,} weights. Leave columns out with --ignore, or learn one class with "
-            "--positive."
-        )
+def guess_schema(source: Source, options: FeatureOptions) -> Any:
+    schema: Any = source.schema(options)
+    if options.degree == 2:  # refused now, if the numbers alone are too many, and not after reading
+        check_count([1] * len(schema.of_kind("number", "date")))
+    return schema
 
 
 @dataclass(frozen=True)
-class Dataset:
-    name: str
-    batches: Spool[Batch]
+class Dataset(Generic[Where]):
+    examples: Where
     encoding: Encoding
     classes: Classes
-    rows: int
-    notes: Notes
+    sample: Sample
 
     @classmethod
     def read(
@@ -80,74 +43,115 @@ class Dataset:
         source: Source,
         options: FeatureOptions,
         on_rows: Callable[[int], None] = lambda rows: None,
-    ) -> "Dataset":
-        schema = source.schema(options)
-        batches = read_labelled(source, schema, on_rows)
-        return cls.fit(source.name, batches, schema, options.positive, source.notes)
+        *,
+        literal: bool = False,
+    ) -> "Dataset[Spooled]":
+        examples = Spooled.read(source, guess_schema(source, options), on_rows)
+        return Dataset.fit(examples, options, literal=literal)
 
     @classmethod
     def fit(
-        cls, name: str, batches: Iterable[Batch], schema: Schema, positive: str | None, notes: Notes
-    ) -> "Dataset":
-        spool, survey = spool_and_survey(batches, schema)
-        encoding, classes = survey.conclude(name, schema, positive, notes)
-        return cls(name, spool, encoding, classes, survey.labels.total(), notes)
+        cls,
+        examples: Where,
+        options: FeatureOptions,
+        *,
+        classes: Classes | None = None,
+        seed: int = 0,
+        literal: bool = False,
+    ) -> Self:
+        """`literal` takes values as they stand: none is tamed, and words are just 0 or 1."""
+        sample, notes = examples.sample(seed), examples.notes
+        encoding = _fit_sensors(
+            examples, Fitting(examples.schema, examples.rows, sample, notes, literal)
+        )
+        one_each = encoding.kind == "glyphs"
+        classes = classes or Classes.learn(
+            examples.survey.labels, examples.where, options.positive, notes, one_each=one_each
+        )
+        dataset = cls(examples, encoding, classes, sample)
+        return dataset.with_products() if options.degree == 2 else dataset
 
-    def encoded(self) -> Iterator[tuple[Matrix, np.ndarray]]:
-        """Each batch's features, and its labels as positions in `classes.names`."""
-        for batch in self.batches:
+    def __post_init__(self) -> None:
+        features, classes = self.encoding.width, len(self.classes.names)
+        if features * classes > MAX_WEIGHTS:
+            raise RosenblattError(
+                f"{features:,} features × {classes:,} classes is over the limit of "
+                f"{MAX_WEIGHTS:,} weights. Leave columns out with {option('ignore')}, or learn one "
+                f"class with {option('positive')}.",
+                "limit",
+            )
+
+    def with_products(self, centred: bool = True) -> Self:
+        encoding = self.encoding
+        placed = zip(encoding.sensors, encoding.starts, strict=False)
+        factors = [factor for sensor, start in placed for factor in sensor.factors(start)]
+        products = Products.fit(self.sample_inputs(), factors, centred)
+        if not products.width:
+            self.notes.remark(f"{option('degree', 2)} adds nothing: no inputs can be multiplied.")
+            return self
+        return replace(self, encoding=replace(encoding, derived=[products]))
+
+    @property
+    def name(self) -> str:
+        return self.examples.name
+
+    @property
+    def rows(self) -> int:
+        return self.examples.rows
+
+    @property
+    def notes(self) -> Notes:
+        return self.examples.notes
+
+    def sample_inputs(self) -> Matrix:
+        return stack(self.encoding.inputs(batch, Notes()) for batch in self.sample.batches)
+
+    def encoded(self: "Dataset[Spooled]") -> Iterator[tuple[Matrix, np.ndarray]]:
+        """Features a few rows at a time, with their labels as positions in `classes.names`."""
+        step = self.encoding.rows_at_once
+        for batch in self.examples.batches:
             assert batch.labels is not None
-            yield self.encoding.encode(batch, self.notes), self.classes.codes(batch.labels)
+            inputs, codes = (
+                self.encoding.inputs(batch, self.notes),
+                self.classes.codes(batch.labels),
+            )
+            for start in range(0, len(batch), step):
+                rows = slice(start, start + step)
+                features = self.encoding.expand(inputs[rows])
+                if not np.isfinite(
+                    features if isinstance(features, np.ndarray) else features.data
+                ).all():
+                    raise too_large()
+                yield features, codes[rows]
 
-    def whole(self) -> tuple[Matrix, np.ndarray]:
+    def whole(self: "Dataset[Spooled]") -> tuple[Matrix, np.ndarray]:
         """All of `encoded` at once, in memory."""
         matrices, codes = zip(*self.encoded(), strict=True)
         return stack(matrices), np.concatenate(codes)
 
-    def place(self, row: int) -> str:
-        """Where a row of `whole` is in the user's files."""
-        for batch in self.batches:
-            if row < len(batch):
-                return batch.place(row)
-            row -= len(batch)
-        raise IndexError(row)
+
+def too_large() -> RosenblattError:
+    return RosenblattError(
+        "The values are so large that their products overflow. Give them in larger units."
+    )
 
 
-def read_labelled(
-    source: Source, schema: Schema, on_rows: Callable[[int], None] = lambda rows: None
-) -> Iterator[Batch]:
-    """The rows that have a label. The others are counted in the source's notes."""
-    for batch in source.batches(schema, labelled=True):
-        on_rows(len(batch))
-        batch = labelled_rows(batch, source.notes)
-        if len(batch):
-            yield batch
-
-
-def spooled(batches: Iterable[Batch]) -> Spool[Batch]:
-    spool = Spool[Batch]()
-    for batch in batches:
-        spool.append(batch, batch.nbytes)
-    return spool
-
-
-def spool_and_survey(batches: Iterable[Batch], schema: Schema) -> tuple[Spool[Batch], Survey]:
-    spool = Spool[Batch]()
-
-    def passing() -> Iterator[Batch]:
-        for batch in batches:
-            spool.append(batch, batch.nbytes)
-            yield batch
-
-    return spool, Survey.of(passing(), schema)
-
-
-def stack(matrices: Iterable[Matrix]) -> Matrix:
-    first, *rest = matrices
-    if not rest:
-        return first
-    if isinstance(first, np.ndarray):
-        return np.concatenate([first, *rest])
-    from scipy.sparse import vstack
-
-    return vstack([first, *rest], format="csr")
+def _fit_sensors(examples: Examples, fitting: Fitting) -> Encoding:
+    schema, sensors = examples.schema, list[Sensor]()
+    for (sensor, names), summary in zip(runs(schema), examples.survey.summaries, strict=True):
+        sensors += sensor.fit(names, summary, fitting)
+    if kind_of(schema) == "glyphs":
+        return Encoding(replace(schema, learning=False), sensors)
+    if kind_of(schema) == "sparse":
+        indices: Any = sensors[0]
+        return Encoding(replace(schema, first=indices.first, span=indices.span), sensors)
+    reasons = schema.ignored | fitting.ignored
+    ignored = {name: reasons[name] for name in schema.names if name in reasons}
+    if not sensors:
+        why = "; ".join(f"{name!r} is {reason}" for name, reason in list(ignored.items())[:8])
+        raise RosenblattError(
+            f"No column is left to learn {schema.target!r} from: {why or 'there is no other'}. "
+            f"Add columns that vary, or name some with {option('features')}."
+        )
+    kinds = {name: sensor.reads for sensor in sensors for name in sensor.sources}
+    return Encoding(replace(schema, kinds=kinds, ignored=ignored), sensors)

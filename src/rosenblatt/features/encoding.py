@@ -1,69 +1,169 @@
-"""How a row becomes numbers."""
+"""How a row becomes features: a schema to read it by, sensors, and what is derived from those."""
 
-from __future__ import annotations
-
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, Self
 
 import numpy as np
-import polars as pl
 
+from rosenblatt.errors import RosenblattError
+from rosenblatt.features.matrices import Matrix, side_by_side
+from rosenblatt.features.plan import Step
+from rosenblatt.features.transform import Derived, Feature, Row, Sensor, Tensors, Transform
 from rosenblatt.notes import Notes
-from rosenblatt.reading.options import FeatureOptions
-from rosenblatt.reading.source import Batch, Schema
+from rosenblatt.reading.glyphs.schema import GlyphSchema
+from rosenblatt.reading.source import Batch
+from rosenblatt.reading.svmlight import SparseSchema
+from rosenblatt.reading.tables.schema import TableSchema
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-Matrix: TypeAlias = "np.ndarray | csr_array"
+SCHEMAS: dict[str, Any] = {"table": TableSchema, "sparse": SparseSchema, "glyphs": GlyphSchema}
+_VALUES_AT_ONCE = 2**21
 
 
-class Encoding(ABC):
-    """How a row becomes numbers. It is saved in the model file."""
+def kind_of(schema: Any) -> str:
+    return next(kind for kind, each in SCHEMAS.items() if isinstance(schema, each))
 
-    kind: ClassVar[str]
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """The features are the inputs, those of `sensors` in turn, and then those of `derived`."""
+
+    schema: Any
+    sensors: list[Sensor]
+    derived: list[Derived] = field(default_factory=list)
+
+    @cached_property
+    def kind(self) -> str:
+        """That of the sources that can feed it: table, sparse or glyphs."""
+        return kind_of(self.schema)
 
     @property
-    @abstractmethod
-    def schema(self) -> Schema:
-        """How to read further rows for this encoding."""
-
-    @property
-    def learning_schema(self) -> Schema:
+    def learning_schema(self) -> Any:
         """How to read further rows to learn from."""
-        return self.schema
+        return replace(self.schema, learning=True) if self.kind == "glyphs" else self.schema
 
     @property
-    @abstractmethod
+    def transforms(self) -> list[Transform]:
+        return [*self.sensors, *self.derived]
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """The position of each transform's first feature, and lastly the number of features."""
+        return [0, *accumulate(each.width for each in self.transforms)]
+
+    @property
     def width(self) -> int:
-        """The number of features."""
+        return self.starts[-1]
+
+    @property
+    def input_width(self) -> int:
+        return self.starts[len(self.sensors)]
 
     @property
     def ignored(self) -> dict[str, str]:
         """The columns left out, each with the reason."""
-        return {}
+        return getattr(self.schema, "ignored", {})
 
-    @abstractmethod
+    @cached_property
+    def sparse(self) -> bool:
+        """Whether the inputs are held as CSR."""
+        columns = sum(len(each.sources) or each.width for each in self.sensors)
+        return any(each.sparse for each in self.sensors) or self.input_width > max(100, 4 * columns)
+
+    @property
+    def sparse_features(self) -> bool:
+        """Whether all the features together are."""
+        stays_sparse = self.sparse and self.input_width > self.width / 4
+        return stays_sparse or any(each.sparse for each in self.derived)
+
+    @property
+    def rows_at_once(self) -> int:
+        """How many rows' derived features to hold at a time."""
+        each = sum(each.width // (32 if each.sparse else 1) for each in self.derived)
+        return max(1, _VALUES_AT_ONCE // max(each, 1))
+
     def describe(self) -> str:
         """What the features come from, such as "4 number columns, 2 category columns"."""
+        counts: dict[str, int] = Counter()
+        for count, noun in (each.parts() for each in self.transforms):
+            counts[noun] += count
+        return ", ".join(
+            f"{n:,} {what}{'s' * (n > 1)}" if n else what for what, n in counts.items()
+        )
 
-    @abstractmethod
-    def feature_names(self) -> list[str]: ...
+    def input_features(self) -> list[Feature]:
+        return [feature for each in self.sensors for feature in each.features()]
 
-    @abstractmethod
+    def features(self) -> list[Feature]:
+        inputs = self.input_features()
+        return inputs + [feature for each in self.derived for feature in each.features(inputs)]
+
+    def feature_names(self) -> list[str]:
+        return [feature.name for feature in self.features()]
+
+    def scales(self) -> np.ndarray | None:
+        """Each feature's `Transform.scale`, or None if none has one."""
+        scales = [each.scale for each in self.transforms]
+        return None if np.isnan(scales).all() else np.repeat(scales, np.diff(self.starts))
+
+    def inputs(self, batch: Batch, notes: Notes) -> Matrix:
+        """Finite and unscaled, a row for each row."""
+        return side_by_side([each.encode(batch, notes) for each in self.sensors], self.sparse)
+
+    def expand(self, inputs: Matrix, dtype: Any = np.float64) -> Matrix:
+        """All the features, from the inputs."""
+        if not self.derived:
+            return inputs
+        parts = [inputs, *(each.derive(inputs) for each in self.derived)]
+        return side_by_side(
+            [part.astype(dtype, copy=False) for part in parts], self.sparse_features
+        )
+
     def encode(self, batch: Batch, notes: Notes) -> Matrix:
-        """Finite, unscaled features, a row for each row: always dense, or always CSR."""
+        return self.expand(self.inputs(batch, notes))
 
-    def extra_rows(
-        self, batches: Iterable[Batch], options: FeatureOptions, seed: int
-    ) -> Iterator[tuple[Matrix, pl.Series]]:
-        """Made-up rows and their labels, to train on beside the user's."""
-        return iter(())
+    def encode_one(self, cells: Any) -> Row:
+        """The inputs of a dict of cells, a lone text, sparse values by index, or a glyph."""
+        if self.kind == "table":
+            cells = self.schema.row(cells if isinstance(cells, Mapping) else self._as_text(cells))
+        elif self.kind == "sparse" and not isinstance(cells, Mapping):
+            raise RosenblattError('A sparse row maps indices to numbers, as in {"3": 0.5}.')
+        row = Row([], [], [])
+        for sensor, start in self._placed:
+            sensor.encode_one(cells, start, row)
+        return row
 
-    @abstractmethod
-    def to_json(self) -> dict[str, Any]: ...
+    @property
+    def text_column(self) -> str | None:
+        """The name of the only column, if it is free text."""
+        kinds = getattr(self.schema, "kinds", {})
+        return next(iter(kinds)) if list(kinds.values()) == ["text"] else None
+
+    def plan(self) -> list[Step]:
+        return [step for each in self.transforms for step in each.plan()]
+
+    def save(self, tensors: Tensors) -> dict[str, Any]:
+        saved = [each.save(f"transforms.{at}", tensors) for at, each in enumerate(self.transforms)]
+        return {"kind": self.kind, "schema": asdict(self.schema), "transforms": saved}
 
     @classmethod
-    @abstractmethod
-    def from_json(cls, saved: dict[str, Any]) -> Self: ...
+    def load(cls, saved: dict[str, Any], tensors: Tensors) -> Self:
+        schema = SCHEMAS[saved["kind"]](**saved["schema"])
+        if isinstance(schema, GlyphSchema):
+            schema = replace(schema, shape=(schema.shape[0], schema.shape[1]))
+        transforms = [Transform.load(each, tensors) for each in saved["transforms"]]
+        sensors = [each for each in transforms if isinstance(each, Sensor)]
+        return cls(schema, sensors, transforms[len(sensors) :])
+
+    def _as_text(self, text: Any) -> dict[str, str]:
+        if not (isinstance(text, str) and self.text_column):
+            wanted = "a string or a dict" if self.text_column else "a dict of its cells by column"
+            raise RosenblattError(f"One row is {wanted}, not a {type(text).__name__}.")
+        return {self.text_column: text}
+
+    @cached_property
+    def _placed(self) -> list[tuple[Sensor, int]]:
+        return list(zip(self.sensors, self.starts, strict=False))

@@ -1,71 +1,92 @@
-"""A feature for each pixel."""
+"""Pictures: a feature for each pixel of the grid."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
-import polars as pl
 
 from rosenblatt.features import damage
-from rosenblatt.features.encoding import Encoding
+from rosenblatt.features.plan import Grid, Step
+from rosenblatt.features.transform import Feature, Fitting, Row, Sensor
 from rosenblatt.notes import Notes
 from rosenblatt.reading.glyphs import placing
 from rosenblatt.reading.glyphs.schema import GlyphSchema, ink_of
-from rosenblatt.reading.options import FeatureOptions
 from rosenblatt.reading.source import Batch
 
-FEW_GLYPHS = 1000
-_PIXELS_AT_ONCE = 2**20
 _COPIES = 20_000
 _COPIED_PIXELS = 2**22
+_PIXELS_AT_ONCE = 2**20
 
 
-class GlyphEncoding(GlyphSchema, Encoding):
-    kind = "glyphs"
+class _Nothing:
+    """A sample of the pictures has settled the grid, so the rest have nothing to add."""
+
+    def merge(self, other: Self) -> Self:
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class Pixels(Sensor):
+    """The fields are those of `GlyphSchema`."""
+
+    kind, reads = "pixels", "glyphs"
+    curves = False
+    shape: list[int]
+    aligned: bool
+    stretch: float
+
+    @classmethod
+    def summarise(cls, batch: Batch, columns: list[str]) -> _Nothing:
+        return _Nothing()
+
+    @classmethod
+    def fit(cls, columns: list[str], summary: _Nothing, fitting: Fitting) -> Iterator[Self]:
+        yield cls(list(fitting.schema.shape), fitting.schema.aligned, fitting.schema.stretch)
 
     @property
-    def schema(self) -> GlyphSchema:
-        return GlyphSchema(self.shape, self.aligned, self.stretch, self.light_ink)
-
-    @property
-    def learning_schema(self) -> GlyphSchema:
-        return GlyphSchema(self.shape, self.aligned, self.stretch, self.light_ink, learning=True)
+    def sources(self) -> list[str]:
+        return []
 
     @property
     def width(self) -> int:
-        return self.shape[0] * self.shape[1]
+        return self._grid.width
 
-    def describe(self) -> str:
-        return f"pixels of a {self.shape[1]}×{self.shape[0]} grid"
+    def parts(self) -> tuple[int, str]:
+        return 0, f"pixels of a {self.shape[1]}×{self.shape[0]} grid"
 
-    def feature_names(self) -> list[str]:
-        return [f"row {row + 1}, column {column + 1}" for row, column in np.ndindex(self.shape)]
+    def features(self) -> list[Feature]:
+        names = (f"row {row + 1}, column {column + 1}" for row, column in np.ndindex(*self.shape))
+        return [Feature(name, "pixel", (name,)) for name in names]
 
     def encode(self, batch: Batch, notes: Notes) -> np.ndarray:
         return ink_of(batch).reshape(len(batch), self.width)
 
-    def extra_rows(
-        self, batches: Iterable[Batch], options: FeatureOptions, seed: int
-    ) -> Iterator[tuple[np.ndarray, pl.Series]]:
-        """Damaged copies, as many of each glyph, when there are few to learn from."""
-        if not options.augment:
-            return
-        few: list[Batch] = []
-        for batch in batches:
-            few.append(batch)
-            if sum(map(len, few)) > FEW_GLYPHS:
-                return
-        glyphs = np.concatenate([ink_of(batch) for batch in few])
-        labels = pl.concat([batch.labels for batch in few if batch.labels is not None])
-        rng = np.random.default_rng(seed)
+    def encode_one(self, cells: Batch, start: int, row: Row) -> None:
+        row.positions += range(start, start + self.width)
+        row.values += ink_of(cells).ravel().tolist()
+
+    def made_up(self, batches: list[Batch], rng: np.random.Generator) -> tuple[np.ndarray, Any]:
+        """Damaged copies, as many of each glyph."""
+        glyphs = np.concatenate([ink_of(batch) for batch in batches])
         each = max(1, min(_COPIES, _COPIED_PIXELS // self.width) // len(glyphs))
         originals = np.tile(np.arange(len(glyphs)), each)
         parts = np.array_split(originals, 1 + len(originals) * self.width // _PIXELS_AT_ONCE)
         copies = np.concatenate([self._damaged(glyphs[part], rng) for part in parts])
-        yield copies.reshape(len(copies), self.width), labels.gather(originals)
+        return copies.reshape(len(copies), self.width), originals
+
+    def plan(self) -> list[Step]:
+        return [Grid(self._grid)]
 
     def _damaged(self, copies: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if self.aligned:
             # A glyph that is narrower than the grid comes back wider from an enlarged picture.
             enlarged = rng.random(len(copies)) < 0.25
-            copies[enlarged] = placing.fit_edges(copies[enlarged], self.shape, self.stretch)
+            copies[enlarged] = placing.fit_edges(copies[enlarged], self._grid.shape, self.stretch)
         return damage.training_copies(copies, self.aligned, rng)
+
+    @cached_property
+    def _grid(self) -> GlyphSchema:
+        height, width = self.shape
+        return GlyphSchema((height, width), self.aligned, self.stretch, light_ink=False)

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import RosenblattError, listing
-from rosenblatt.features.columns import Feature, NumberColumn
-from rosenblatt.features.table import TableEncoding
+from rosenblatt.features.transform import Feature
 from rosenblatt.model.model import Model
 from rosenblatt.notes import Notes
 from rosenblatt.reading.labels import label_key
@@ -17,18 +16,16 @@ from rosenblatt.reading.source import Batch, Source
 def features_of(model: Model) -> list[Feature]:
     """The model's features, named for people: "column 3" for 3, and a lone text's bare words."""
     encoding = model.encoding
-    if isinstance(encoding, TableEncoding):
-        columns = [
-            replace(column, name=f"column {column.name}") if column.name.isdigit() else column
-            for column in encoding.columns
+    inputs = encoding.input_features()
+    if encoding.text_column:
+        inputs = [replace(each, name=each.name[len(encoding.text_column) + 2 :]) for each in inputs]
+    elif encoding.kind != "glyphs":
+        noun = "index" if encoding.kind == "sparse" else "column"
+        inputs = [
+            replace(each, name=f"{noun} {each.name}") if each.columns[0].isdigit() else each
+            for each in inputs
         ]
-        features = replace(encoding, columns=columns).features()
-        if len(columns) == 1 and columns[0].kind == "text":
-            return [replace(each, name=each.name.rpartition(": ")[2]) for each in features]
-        return features
-    if encoding.kind == "glyphs":
-        return [Feature(name, "pixel", ()) for name in model.feature_names]
-    return [Feature(f"index {name}", "number", ()) for name in model.feature_names]
+    return inputs + [feature for each in encoding.derived for feature in each.features(inputs)]
 
 
 def find_class(names: list[str], label: object) -> int:
@@ -118,7 +115,7 @@ def explain(model: Model, row: Batch, notes: Notes) -> Explanation:
         favoured, rival = int(answers.guess[0]), int(answers.runner_up[0])
         weights, bias = (each[favoured] - each[rival] for each in (model.weights, model.bias))
     features = features_of(model)
-    origins, missing = _origins(model, features), _filled_in(model, row)
+    origins, missing = _origins(model, features), _filled_in(features, row)
     amounts = weights * (values - origins)
     active = np.flatnonzero((values != 0) | (origins != 0))
     contributions = [
@@ -145,11 +142,11 @@ def _origins(model: Model, features: list[Feature]) -> np.ndarray:
     return np.where(seldom_zero & quantity, model.mean, 0)
 
 
-def _filled_in(model: Model, row: Batch) -> set[int]:
-    if not isinstance(model.encoding, TableEncoding):
+def _filled_in(features: list[Feature], row: Batch) -> set[int]:
+    if not hasattr(row.inputs, "floats"):
         return set()
     return {
-        start
-        for column, start in zip(model.encoding.columns, model.encoding.starts, strict=False)
-        if isinstance(column, NumberColumn) and row.inputs[column.name].fill_nan(None)[0] is None
+        at
+        for at, each in enumerate(features)
+        if each.kind in ("number", "date") and row.inputs[each.columns[0]].fill_nan(None)[0] is None
     }

@@ -12,16 +12,22 @@ import safetensors.numpy
 from rosenblatt.errors import RosenblattError
 from rosenblatt.model.atomic import replacing
 
-VERSION = 1
+VERSION = 2
+_ROOM_IN_HEADER = 40_000_000
+"""safetensors allows 100 MB, and escapes the document once more. A longer one is a tensor."""
 
 Tensors = dict[str, np.ndarray]
 
 
 def to_bytes(kind: str, tensors: Tensors, contents: dict[str, Any]) -> bytes:
-    tensors = {name: np.ascontiguousarray(each, "<f8") for name, each in tensors.items()}
+    tensors = {name: np.ascontiguousarray(each) for name, each in tensors.items()}
     document = {"format": f"rosenblatt {kind}", "version": VERSION, **contents}
     document["sha256"] = _checksum(document, tensors)
-    return safetensors.numpy.save(tensors, {"rosenblatt": json.dumps(document, allow_nan=False)})
+    text = json.dumps(document, allow_nan=False)
+    if len(text) > _ROOM_IN_HEADER:
+        tensors["document"] = np.frombuffer(text.encode(), np.uint8)
+        text = json.dumps({"version": VERSION})
+    return safetensors.numpy.save(tensors, {"rosenblatt": text})
 
 
 def write(path: Path, kind: str, tensors: Tensors, contents: dict[str, Any]) -> None:
@@ -31,8 +37,12 @@ def write(path: Path, kind: str, tensors: Tensors, contents: dict[str, Any]) -> 
 
 def read(path: Path, kind: str) -> tuple[Tensors, dict[str, Any]]:
     if not path.is_file():
-        raise RosenblattError(f"There is no {kind} file {path}. `rosenblatt train` makes one.")
-    foreign = RosenblattError(f"{path} is not a Rosenblatt {kind}. `rosenblatt train` makes one.")
+        raise RosenblattError(
+            f"There is no {kind} file {path}. `rosenblatt train` makes one.", "model"
+        )
+    foreign = RosenblattError(
+        f"{path} is not a Rosenblatt {kind}. `rosenblatt train` makes one.", "model"
+    )
     with path.open("rb") as file:
         start = file.read(64)
     if not start:
@@ -45,6 +55,8 @@ def read(path: Path, kind: str) -> tuple[Tensors, dict[str, Any]]:
         with safetensors.safe_open(path, "numpy") as opened:
             document = json.loads(opened.metadata()["rosenblatt"])
             tensors = {name: opened.get_tensor(name) for name in opened.keys()}  # noqa: SIM118
+        if "document" in tensors:
+            document = json.loads(tensors.pop("document").tobytes())
         newer = document["version"] > VERSION
         intact = newer or document.pop("sha256") == _checksum(document, tensors)
     except (safetensors.SafetensorError, ValueError, KeyError, TypeError) as error:
@@ -52,7 +64,8 @@ def read(path: Path, kind: str) -> tuple[Tensors, dict[str, Any]]:
     if newer:
         raise RosenblattError(
             f"{path} has format {document['version']}, which is newer than this release reads "
-            f"({VERSION}). Upgrade Rosenblatt."
+            f"({VERSION}). Upgrade Rosenblatt.",
+            "model",
         )
     if not intact:
         raise damaged(path, "has been altered since it was saved: its checksum does not match")
@@ -62,7 +75,7 @@ def read(path: Path, kind: str) -> tuple[Tensors, dict[str, Any]]:
 
 
 def damaged(path: Path, how: str) -> RosenblattError:
-    return RosenblattError(f"{path} {how}. Copy it again from its source, or train again.")
+    return RosenblattError(f"{path} {how}. Copy it again from its source, or train again.", "model")
 
 
 def _checksum(document: dict[str, Any], tensors: Tensors) -> str:

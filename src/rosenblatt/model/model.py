@@ -1,21 +1,27 @@
 """A trained model: raw rows in, labels out. It needs neither Numba nor scikit-learn."""
 
+import math
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from rosenblatt.errors import RosenblattError, listing
-from rosenblatt.features.dataset import read_labelled
-from rosenblatt.features.encoding import Encoding, Matrix
-from rosenblatt.features.kinds import encoding_from_json
+from rosenblatt.errors import Message, RosenblattError, listing, option
+from rosenblatt.features.encoding import Encoding
+from rosenblatt.features.examples import read_labelled
+from rosenblatt.features.matrices import Matrix, stack
+from rosenblatt.features.transform import Row
 from rosenblatt.model import file
 from rosenblatt.model.atomic import replacing
+from rosenblatt.model.decision import Answers, Calibration, Goal, for_each_class, rank
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.report import Report
+from rosenblatt.model.upgrade import upgrade
 from rosenblatt.notes import Notes
 from rosenblatt.reading.labels import Classes, count_labels
 from rosenblatt.reading.opening import open_source
@@ -26,18 +32,32 @@ BLANK = "(blank)"
 """The prediction for a picture with no ink."""
 
 _TENSORS = ("weights", "bias", "mean", "deviation", "nonzero")
-_SUMS_AT_ONCE = 2**22
+_SCORES_AT_ONCE = 2**21
+_OVERFLOW = (
+    "the values are so large that the score overflows. Check that they are in the units that the "
+    "model was trained on."
+)
 
 
-@dataclass(frozen=True)
-class Answers:
-    """What a model says about some rows. Classes are positions in `Model.answer_names`."""
+class Prediction:
+    """One row's `label` and `score`, as `predict` gives them, and its `probabilities`."""
 
-    guess: np.ndarray
-    runner_up: np.ndarray
-    score: np.ndarray
-    """With two classes, the weighted sum: the second class when above 0. With more, the winner's
-    lead over the runner-up. Either way it grows with distance from the boundary."""
+    __slots__ = ("_model", "_sums", "label", "score")
+
+    def __init__(self, label: Any, score: float, model: "Model", sums: list[float]) -> None:
+        self.label, self.score, self._model, self._sums = label, score, model, sums
+
+    @property
+    def probabilities(self) -> dict[Any, float] | None:
+        """By label; None if the model has none."""
+        model = self._model
+        if model.calibration is None or not self._sums:
+            return None
+        chances = model.calibration.probabilities(for_each_class(np.array([self._sums])))
+        return dict(zip(model.labels, chances[0].tolist(), strict=True))
+
+    def __repr__(self) -> str:
+        return f"Prediction(label={self.label!r}, score={self.score:.4g})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +67,9 @@ class Model:
     `weights` has a row for each class, or one row for two classes, and a column for each of
     `feature_names`. With `bias` it applies to unscaled features, whose `mean`, `deviation` and
     count of `nonzero` values over the training rows are kept.
+
+    `data` is a path, a pandas or Polars frame, an array or a list of rows. Keywords say how to
+    read a file, and `optimize` and `threshold` move the cut, as the command's flags do.
     """
 
     encoding: Encoding
@@ -57,6 +80,7 @@ class Model:
     deviation: np.ndarray
     nonzero: np.ndarray
     report: Report
+    calibration: Calibration | None = None
 
     def __repr__(self) -> str:
         classes = listing(self.classes.names, 4)
@@ -66,43 +90,103 @@ class Model:
     def feature_names(self) -> list[str]:
         return self.encoding.feature_names()
 
+    @cached_property
+    def labels(self) -> list[Any]:
+        """The classes as `predict` gives them, in the order of the columns of `scores`."""
+        return self.classes.values().tolist()
+
     @property
     def answer_names(self) -> list[str]:
         return [*self.classes.names, BLANK]
 
-    def predict(self, data: Any, **reading: Any) -> np.ndarray:
-        """A label for each row of a path, a pandas or Polars frame, or an array.
-
-        Keywords say how to read a file, as the command's flags do.
-        """
-        guess = np.concatenate([np.empty(0, int), *(a.guess for a in self._answers(data, reading))])
+    def predict(self, data: Any, **options: Any) -> np.ndarray:
+        """A label for each row."""
+        guess = np.concatenate([np.empty(0, int), *(a.guess for a in self._answers(data, options))])
         labels = self.classes.values()
         if (guess == len(labels)).any():
             labels = np.array([*labels.tolist(), BLANK], object)
         return labels[guess]
 
-    def decision_function(self, data: Any, **reading: Any) -> np.ndarray:
+    def decision_function(self, data: Any, **options: Any) -> np.ndarray:
         """Each row's `score`, as `rosenblatt predict` gives it."""
-        return np.concatenate([np.empty(0), *(a.score for a in self._answers(data, reading))])
+        return np.concatenate([np.empty(0), *(a.score for a in self._answers(data, options))])
 
-    def evaluate(self, data: Any, y: Any = None, **reading: Any) -> Evaluation:
+    def scores(self, data: Any, **options: Any) -> np.ndarray:
+        """Rows × classes. The highest score of a row is that of its label."""
+        none = np.empty((0, len(self.labels)))
+        return np.concatenate([none, *(a.scores for a in self._answers(data, options))])
+
+    def predict_proba(self, data: Any, **options: Any) -> np.ndarray:
+        """Rows × classes, calibrated on rows that were held out in training."""
+        return self.calibrated().probabilities(self.scores(data, **options))
+
+    def transform(self, data: Any, **options: Any) -> Matrix:
+        """The features, which `weights` multiply: an array, or CSR if most are 0."""
+        source = self.open(data, _reading(options))
+        batches = source.batches(self.encoding.schema, labelled=False)
+        parts = [self.encoding.encode(batch, source.notes) for batch in batches]
+        source.notes.issue_warnings()
+        return stack(parts or [np.empty((0, self.encoding.width))])
+
+    def predict_one(self, row: Any) -> Prediction:
+        """Answer a dict of cells, a text (never a path), a dict of sparse values, or a picture."""
+        prediction, said = self.answer_one(row)
+        for text in said:
+            warnings.warn(text, stacklevel=2)
+        return prediction
+
+    def evaluate(self, data: Any, y: Any = None, **options: Any) -> Evaluation:
         """Compare predictions with the labels in `data`, or with `y` for an array."""
-        source = self.open(data, ReadOptions(**reading), y)
-        evaluation = self.assess(read_labelled(source, self.encoding.schema), source)
+        model = self.with_cut(options.pop("optimize", None), options.pop("threshold", None))
+        source = model.open(data, _reading(options), y)
+        evaluation = model.assess(read_labelled(source, self.encoding.schema), source)
         source.notes.issue_warnings()
         return evaluation
+
+    def with_cut(self, optimize: str | None = None, threshold: float | None = None) -> Self:
+        """The same model, with two classes cut at another probability."""
+        goal = Goal.parse(optimize, threshold)
+        return self if goal is None else self.aimed_at(goal)
+
+    def aimed_at(self, goal: Goal) -> Self:
+        require_two_classes(self.classes, goal)
+        old = self.calibrated()
+        return self.with_calibration(old.aimed_at(goal), str(goal))
+
+    def with_calibration(self, calibration: Calibration, goal: str) -> Self:
+        cut, moved = None, calibration.moved - (self.calibration.moved if self.calibration else 0)
+        if len(self.labels) == 2:
+            recall, _, precision = calibration.outcome()
+            event = self.classes.names[calibration.event]
+            cut = {"event": event, "threshold": calibration.threshold, "goal": goal}
+            cut |= {"recall": recall, "precision": precision}
+        report = replace(self.report, cut=cut, no_probabilities=None)
+        return replace(self, bias=self.bias + moved, calibration=calibration, report=report)
+
+    def calibrated(self) -> Calibration:
+        if self.calibration is None:
+            why = self.report.no_probabilities
+            raise RosenblattError(f"The model has scores but no probabilities: {why}.", "model")
+        return self.calibration
 
     def save(self, path: str | PathLike[str]) -> None:
         with replacing(Path(path)) as opened:
             opened.write(self.to_bytes())
 
     def to_bytes(self) -> bytes:
+        tensors = {name: np.asarray(getattr(self, name), np.float64) for name in _TENSORS}
+        report, calibration = asdict(self.report), self.calibration and asdict(self.calibration)
+        for key in ("notes", "warnings"):
+            report[key] = [Message(text).template for text in report[key]]
+        if calibration:
+            tensors["curve"] = calibration.pop("curve")
         contents = {
-            "encoding": {"kind": self.encoding.kind, **self.encoding.to_json()},
+            "encoding": self.encoding.save(tensors),
             "classes": self.classes.to_json(),
-            "report": asdict(self.report),
+            "calibration": calibration,
+            "report": report,
         }
-        return file.to_bytes("model", {name: getattr(self, name) for name in _TENSORS}, contents)
+        return file.to_bytes("model", tensors, contents)
 
     def open(self, data: Any, options: ReadOptions, y: Any = None) -> Source:
         """Open data of the kind that this model was trained on."""
@@ -110,121 +194,167 @@ class Model:
         source.classes, source.learning = self.classes, False
         return source
 
+    def score_inputs(self, inputs: Matrix) -> np.ndarray:
+        """The one scorer: rows × classes, for rows of the encoding's inputs."""
+        encoding, step = self.encoding, self.encoding.rows_at_once
+        first, *others = self._weights
+        with np.errstate(over="ignore", invalid="ignore"):
+            sums = inputs @ first + self.bias
+            for derived, weights in zip(encoding.derived, others, strict=True):
+                for start in range(0, len(sums), step):
+                    sums[start : start + step] += (
+                        derived.derive(inputs[start : start + step]) @ weights
+                    )
+        return for_each_class(sums)
+
+    def score_row(self, row: Row) -> list[float]:
+        """The neurons' sums, as `score_inputs` would find them, without a matrix."""
+        first, *others = self._weights
+        sums = np.dot(row.values, first.take(row.positions, 0)) + self.bias
+        if others:
+            inputs = np.zeros(len(first))
+            inputs[row.positions] = row.values
+            for derived, weights in zip(self.encoding.derived, others, strict=True):
+                positions, values = derived.derive_one(inputs)
+                sums += values @ weights[positions]
+        return sums.tolist()
+
+    def answer_one(self, row: Any) -> tuple[Prediction, list[str]]:
+        """A prediction, and what to warn of."""
+        if self.encoding.kind == "glyphs":
+            (row,) = self.open([np.asarray(row)], ReadOptions()).batches(
+                self.encoding.schema, labelled=False
+            )
+            if row.blank[0]:
+                return Prediction(BLANK, math.nan, self, []), []
+        encoded = self.encoding.encode_one(row)
+        sums = self.score_row(encoded)
+        if len(sums) == 1:
+            guess, score = int(sums[0] > 0), sums[0]
+        else:
+            *_, second, best = sorted(sums)
+            guess, score = sums.index(best), best - second
+        if not math.isfinite(score + sum(sums)):
+            raise RosenblattError(_OVERFLOW.capitalize())
+        return Prediction(self.labels[guess], score, self, sums), encoded.warnings
+
     def answer_batches(
         self,
         source: Source,
         keep: Sequence[str] = (),
         on_rows: Callable[[int], None] = lambda rows: None,
     ) -> Iterator[tuple[Batch, Answers]]:
-        for batch in source.batches(self.encoding.schema, labelled=False, keep=keep):
+        for batch in self._in_pieces(
+            source.batches(self.encoding.schema, labelled=False, keep=keep)
+        ):
             on_rows(len(batch))
             yield batch, self.answer(batch, source.notes)
 
     def answer(self, batch: Batch, notes: Notes) -> Answers:
-        features = self.encoding.encode(batch, notes)
-        answers = self.decide(features)
-        overflowed = np.flatnonzero(~np.isfinite(answers.score))
-        if len(overflowed):
-            raise RosenblattError(
-                f"{batch.place(overflowed[0])}: the values are so large that the score overflows. "
-                "Check that they are in the units that the model was trained on."
-            )
-        if self.encoding.kind == "table" and features.shape[0]:
-            self._warn_of_strangers(features, notes)
+        answers = rank(self.score_inputs(self.encoding.inputs(batch, notes)))
+        if len(overflowed := np.flatnonzero(~np.isfinite(answers.score))):
+            raise RosenblattError(f"{batch.place(overflowed[0])}: {_OVERFLOW}")
         if batch.blank is not None:
             answers.guess[batch.blank] = len(self.classes.names)
-            answers.score[batch.blank] = np.nan
+            answers.score[batch.blank] = answers.scores[batch.blank] = np.nan
         return answers
-
-    def decide(self, features: Matrix) -> Answers:
-        """Answer encoded rows. A tie goes to the earlier class."""
-        return decide(features, self.weights, self.bias)
 
     def assess(self, batches: Iterable[Batch], source: Source) -> Evaluation:
         """Evaluate on labelled batches. A label that the model lacks counts as a mistake."""
-        evaluation, found = Evaluation(self.classes.names), set[str]()
-        for batch in batches:
-            assert batch.labels is not None
-            found.update(count_labels(batch))
-            truth, names = self.classes.codes(batch.labels), self.answer_names
-            unknown = batch.labels.filter(truth < 0).to_numpy()
-            strangers, which = np.unique(unknown, return_inverse=True)
-            truth[truth < 0] = len(names) + which
-            evaluation.add(truth, self.answer(batch, source.notes).guess, [*names, *strangers])
-        self._check_labels(evaluation, sorted(found), source)
-        return evaluation
-
-    def _warn_of_strangers(self, features: Matrix, notes: Notes) -> None:
-        """None of n rows can lie more than √n deviations from their mean."""
-        reach = max(self.report.rows + self.report.earlier_rows, 400) ** 0.5 * self.deviation
-        ends = (
-            each.toarray() if hasattr(each, "toarray") else each
-            for each in (features.min(axis=0), features.max(axis=0))
-        )
-        low, high = map(np.ravel, ends)
-        with np.errstate(over="ignore"):
-            far = (reach > 0) & ((low < self.mean - 2 * reach) | (high > self.mean + 2 * reach))
-        names = self.feature_names if far.any() else []
-        for position in np.flatnonzero(far)[:3]:
-            notes.warn(
-                f"{names[position]!r} has values far beyond any in training. Check their units."
-            )
-
-    def _check_labels(self, evaluation: Evaluation, found: list[str], source: Source) -> None:
+        evaluation = self.blank_evaluation()
+        found = self.tally(batches, evaluation, source.notes)
         if not evaluation.rows:
             raise RosenblattError(
                 f"{source.name} has no rows with a label. Use `predict` for unlabelled rows."
             )
-        strangers = sorted({truth for truth, _ in evaluation.pairs} - set(self.classes.names))
         if not any(map(self.classes.knows, found)):
             raise RosenblattError(
-                f"{source.name}: its labels ({listing(found)}) match none of the model's "
+                f"{source.name}: its labels ({listing(sorted(found))}) match none of the model's "
                 f"({listing(self.classes.names)}). Spell them as in the training data."
             )
-        if strangers:
+        if unknown := sorted({truth for truth, _ in evaluation.pairs} - set(self.classes.names)):
             source.notes.warn(
                 f"{source.name} has labels that the model never learnt, which count as mistakes: "
-                f"{listing(strangers)}."
+                f"{listing(unknown)}."
             )
+        return evaluation
 
-    def _answers(self, data: Any, reading: dict[str, Any]) -> Iterator[Answers]:
-        source = self.open(data, ReadOptions(**reading))
-        for _, answers in self.answer_batches(source):
+    def blank_evaluation(self) -> Evaluation:
+        event = self.calibration.event if self.calibration else 1
+        return Evaluation(self.classes.names, event, self.calibration is not None)
+
+    def tally(self, batches: Iterable[Batch], evaluation: Evaluation, notes: Notes) -> set[str]:
+        """Add labelled rows to an evaluation. Returns their labels as they are spelt."""
+        found = set[str]()
+        for batch in self._in_pieces(batches):
+            assert batch.labels is not None
+            found.update(count_labels(batch))
+            truth, names = self.classes.codes(batch.labels), self.answer_names
+            unknown, which = np.unique(
+                batch.labels.filter(truth < 0).to_numpy(), return_inverse=True
+            )
+            truth[truth < 0] = len(names) + which
+            answers = self.answer(batch, notes)
+            evaluation.add(truth, answers.guess, [*names, *unknown])
+            ranks = answers.scores
+            evaluation.add_ranks(
+                truth, self.calibrated().probabilities(ranks) if evaluation.calibrated else ranks
+            )
+        return found
+
+    @cached_property
+    def _weights(self) -> list[np.ndarray]:
+        """For the inputs, then for each derived transform: a row for each feature."""
+        starts = self.encoding.starts[len(self.encoding.sensors) : -1]
+        return np.split(np.ascontiguousarray(self.weights.T), starts)
+
+    def _in_pieces(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        step = max(1, _SCORES_AT_ONCE // len(self.labels))
+        for batch in batches:
+            for start in range(0, len(batch), step):
+                yield batch.take(slice(start, start + step)) if len(batch) > step else batch
+
+    def _answers(self, data: Any, options: dict[str, Any]) -> Iterator[Answers]:
+        model = self.with_cut(options.pop("optimize", None), options.pop("threshold", None))
+        source = model.open(data, _reading(options))
+        for _, answers in model.answer_batches(source):
             yield answers
         source.notes.issue_warnings()
 
 
-def decide(features: Matrix, weights: np.ndarray, bias: np.ndarray) -> Answers:
-    rows = features.shape[0]
-    answers = Answers(np.empty(rows, np.intp), np.empty(rows, np.intp), np.empty(rows))
-    step = max(1, _SUMS_AT_ONCE // len(bias))
-    with np.errstate(over="ignore", invalid="ignore"):
-        for start in range(0, rows, step):
-            part = slice(start, start + step)
-            sums = (features[part] if rows > step else features) @ weights.T + bias
-            answers.guess[part], answers.runner_up[part], answers.score[part] = _rank(sums)
-    return answers
+def require_two_classes(classes: Classes, goal: Goal) -> None:
+    if len(classes.names) > 2:
+        raise RosenblattError(
+            f"{option('threshold' if goal.name == 'threshold' else 'optimize')} cuts between two "
+            f"classes, and there are {len(classes.names):,}. Train one against the rest with "
+            f"{option('positive')}.",
+            "option",
+        )
 
 
-def _rank(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    if sums.shape[1] == 1:
-        fires = sums[:, 0] > 0
-        return fires, ~fires, sums[:, 0]
-    rows, winner = np.arange(len(sums)), sums.argmax(axis=1)
-    best = sums[rows, winner]
-    sums[rows, winner] = -np.inf
-    runner_up = sums.argmax(axis=1)
-    return winner, runner_up, best - sums[rows, runner_up]
+def _reading(options: dict[str, Any]) -> ReadOptions:
+    known = [each.name for each in fields(ReadOptions)]
+    if unknown := options.keys() - known:
+        raise RosenblattError(
+            f"There is no option {listing(sorted(unknown))}. For reading, there are "
+            f"{listing(known, len(known))}.",
+            "option",
+        )
+    return ReadOptions(**options)
 
 
 def load(path: str | PathLike[str]) -> Model:
     """Open a model that `rosenblatt train` or `Model.save` wrote."""
     tensors, contents = file.read(Path(path), "model")
-    # Feature-major, so that scoring sparse rows does not copy the weights for every batch.
-    tensors["weights"] = np.asfortranarray(tensors["weights"])
+    upgrade(contents, tensors)
+    report, calibration = contents["report"], contents["calibration"]
+    for key in ("notes", "warnings"):
+        report[key] = list(map(Message, report[key]))
+    tensors["weights"] = np.asfortranarray(tensors["weights"])  # as scoring reads them
     return Model(
-        encoding=encoding_from_json(contents["encoding"]),
+        encoding=Encoding.load(contents["encoding"], tensors),
         classes=Classes.from_json(contents["classes"]),
-        report=Report(**contents["report"]),
-        **tensors,
+        report=Report(**report),
+        calibration=calibration and Calibration(curve=tensors["curve"], **calibration),
+        **{name: tensors[name] for name in _TENSORS},
     )

@@ -31,5 +31,21 @@ class Report:
     cv_accuracy: float | None = None
     test_accuracy: float | None = None
     test_rows: int | None = None
+    cv_measures: dict[str, float | None] = field(default_factory=dict)
+    """`roc_auc`, `average_precision`, `log_loss` and `f1`; `test_measures` has the same."""
+    test_measures: dict[str, float | None] = field(default_factory=dict)
+    test_shared_rows: int | None = None
+    """How many of the test rows have the inputs of a training row."""
+    boundary: str = "plane"
+    units: str | None = None
+    """The kind of association unit behind a curved boundary."""
+    trials: dict[str, dict[str, float]] = field(default_factory=dict)
+    """The held-out `accuracy` and `log_loss` of the plane, and of each kind of unit tried."""
+    cut: dict[str, Any] | None = None
+    """For two classes: the `event`, its `threshold`, the `goal`, and `recall` and `precision`."""
+    no_probabilities: str | None = None
+    """Why the model gives none."""
+    followed: bool | None = None
+    """Whether further rows contradicted the earlier model, and so took its place."""
     notes: list[Message] = field(default_factory=list)
     warnings: list[Message] = field(default_factory=list)

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
 from rosenblatt.features import damage
-from rosenblatt.features.pixels import GlyphEncoding
+from rosenblatt.model.decision import rank
 from rosenblatt.model.model import Model
-from rosenblatt.reading.glyphs.schema import ink_of
+from rosenblatt.reading.glyphs.schema import GlyphSchema, ink_of
 from rosenblatt.reading.source import Batch
 
 TRIALS = 5000
@@ -36,14 +36,16 @@ class DamagePoint:
 
 def damage_curves(model: Model, batches: Iterable[Batch], seed: int = 0) -> list[DamagePoint]:
     """Damage labelled glyphs on the model's grid, then read them as any picture is read."""
-    encoding = model.encoding
-    if not isinstance(encoding, GlyphEncoding):
-        raise RosenblattError("--damage needs a model that was trained on pictures. Omit it.")
+    grid = model.encoding.schema
+    if not isinstance(grid, GlyphSchema):
+        raise RosenblattError(
+            f"{option('damage')} needs a model that was trained on pictures. Omit it."
+        )
     rows = sum(len(batch) for batch in batches)
     if not rows:
-        raise RosenblattError("--damage needs pictures with labels. Check the data.")
-    steps = _steps(encoding)
-    repeats = max(1, min(TRIALS, _TRIAL_PIXELS // encoding.width) // rows)
+        raise RosenblattError(f"{option('damage')} needs pictures with labels. Check the data.")
+    steps = _steps(grid)
+    repeats = max(1, min(TRIALS, _TRIAL_PIXELS // grid.width) // rows)
     rng = np.random.default_rng([seed, _STREAM])
     # The last place counts labels that the model never learnt.
     tried = np.zeros(len(model.classes.names) + 1)
@@ -54,9 +56,11 @@ def damage_curves(model: Model, batches: Iterable[Batch], seed: int = 0) -> list
         glyphs, truth = ink_of(batch)[again], model.classes.codes(batch.labels)[again]
         np.add.at(tried, truth, 1)
         for counts, (_, spoil, amount) in zip(right, steps, strict=True):
-            seen = encoding.place_all(spoil(glyphs, amount, rng)) if amount else glyphs
+            seen = grid.place_all(spoil(glyphs, amount, rng)) if amount else glyphs
             seen = seen.reshape(len(seen), -1)
-            np.add.at(counts, truth, (model.decide(seen).guess == truth) & seen.any(axis=1))
+            np.add.at(
+                counts, truth, (rank(model.score_inputs(seen)).guess == truth) & seen.any(axis=1)
+            )
     met = tried > 0
     return [
         DamagePoint(
@@ -69,8 +73,8 @@ def damage_curves(model: Model, batches: Iterable[Batch], seed: int = 0) -> list
     ]
 
 
-def _steps(encoding: GlyphEncoding) -> list[tuple[str, Spoil, float]]:
-    furthest = min(4, max(1, min(encoding.shape) // 2))
+def _steps(grid: GlyphSchema) -> list[tuple[str, Spoil, float]]:
+    furthest = min(4, max(1, min(grid.shape) // 2))
     kinds: list[tuple[str, Spoil, Iterable[float]]] = [
         ("noise", damage.flip_pixels, (0, 0.05, 0.1, 0.2, 0.3)),
         ("missing strokes", damage.erase_stroke, (0, 0.1, 0.2, 0.3, 0.5)),

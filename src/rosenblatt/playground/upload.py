@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import RosenblattError
-from rosenblatt.features.dataset import read_labelled
+from rosenblatt.features.examples import read_labelled
 from rosenblatt.playground.fields import MAX_COORDINATE, MAX_NAME, MAX_POINTS
 from rosenblatt.reading.files import Input
 from rosenblatt.reading.labels import Classes, count_labels, merge_spellings

@@ -49,3 +49,11 @@ class FeatureOptions:
     degree: int = _option("2 adds the products of inputs.", "1|2", 1)
     grid: str | None = _option("The grid that pictures are scaled to, such as 16x16.", "WxH")
     augment: bool = _option("Add damaged copies when there are few glyphs.", default=True)
+
+
+@dataclass(frozen=True)
+class CutOptions:
+    """Where to cut between two classes."""
+
+    optimize: str | None = _option("accuracy, f1, balanced, recall=0.9 or precision=0.9.", "GOAL")
+    threshold: float | None = _option("Predict the rarer class above this probability.", "P")

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import RosenblattError, listing
-from rosenblatt.features import kinds
-from rosenblatt.features.columns import NumberColumn
-from rosenblatt.features.dataset import Dataset, Survey, read_labelled, spool_and_survey
-from rosenblatt.features.table import TableEncoding
+from rosenblatt.features.dataset import Dataset, guess_schema
+from rosenblatt.features.examples import Spooled, Survey, read_labelled
+from rosenblatt.features.plan import Multiply
 from rosenblatt.neuron import Number, checks
 from rosenblatt.reading.labels import Classes, label_key
 from rosenblatt.reading.options import FeatureOptions
@@ -41,24 +40,24 @@ class Table:
 
 def read_table(source: Source, options: FeatureOptions, neurons: int = 0) -> Table:
     """Labels that are whole numbers may index so many `neurons`, though some have no row."""
-    schema: Schema = source.schema(options)
+    schema = guess_schema(source, options)
     if isinstance(schema, TableSchema):  # a constant input has a weight like any other
         schema = replace(schema, insisted=list(schema.kinds))
-    batches, survey = spool_and_survey(_few_rows(source, schema), schema)
-    survey.require_rows(source.name)
-    classes = _classes(survey, source, schema.target, options.positive, neurons)
-    encoding = kinds.fit(schema, survey.summary, source.notes)
-    count = survey.labels.total()
-    if count * encoding.width > MAX_CELLS:
-        raise _too_large(source, f"{count:,} rows × {encoding.width:,} inputs", MAX_CELLS)
-    dataset = Dataset(source.name, batches, encoding, classes, count, source.notes)
+    examples = Spooled.of(source.name, _few_rows(source, schema), schema, source.notes)
+    classes = _classes(examples.survey, source, schema.target, options.positive, neurons)
+    dataset = Dataset.fit(examples, replace(options, degree=1), classes=classes, literal=True)
+    if options.degree == 2:
+        dataset = dataset.with_products(centred=False)
+    encoding = dataset.encoding
+    if dataset.rows * encoding.width > MAX_CELLS:
+        raise _too_large(source, f"{dataset.rows:,} rows × {encoding.width:,} inputs", MAX_CELLS)
     matrix, targets = dataset.whole()
     rows = [list(row) for row in checks.rows(matrix, exact=True)]
-    if isinstance(encoding, TableEncoding):
-        _account_for_columns(encoding, rows, dataset)
-        for row in rows:  # in floats, 0.1 × 0.3 is not 0.03
-            row[encoding.starts[-1] :] = [row[left] * row[right] for left, right in encoding.pairs]
-        encoding = replace(encoding, centres={})
+    _account_for_columns(dataset, rows)
+    products = (step for step in encoding.plan() if isinstance(step, Multiply))
+    pairs = [(i, j) for step in products for i, j in step.inputs.tolist()]
+    for row in rows:  # in floats, 0.1 × 0.3 is not 0.03
+        row[encoding.input_width :] = [row[i] * row[j] for i, j in pairs]
     names = encoding.feature_names()
     return Table(
         source.name,
@@ -67,7 +66,7 @@ def read_table(source: Source, options: FeatureOptions, neurons: int = 0) -> Tab
         classes.names,
         rows,
         targets.tolist(),
-        getattr(encoding, "pairs", ()),
+        pairs,
     )
 
 
@@ -97,18 +96,19 @@ def _classes(
     return Classes.learn(survey.labels, where, positive, source.notes)
 
 
-def _account_for_columns(
-    encoding: TableEncoding, rows: list[list[Number]], dataset: Dataset
-) -> None:
+def _account_for_columns(dataset: Dataset[Spooled], rows: list[list[Number]]) -> None:
     """Refuse gaps, and say where the inputs are not simply the table's columns."""
-    for column, start in zip(encoding.columns, encoding.starts, strict=False):
-        if isinstance(column, NumberColumn) and column.gaps:
-            place = dataset.place(int(np.argmax([row[start + 1] == 1 for row in rows])))
+    encoding = dataset.encoding
+    inputs = encoding.input_features()
+    for at, feature in enumerate(inputs):
+        if feature.kind == "gap":
+            place = dataset.examples.place(int(np.argmax([row[at] == 1 for row in rows])))
             raise RosenblattError(
-                f"{place}: column {column.name!r} has no value, and a trace makes none up. "
+                f"{place}: column {feature.columns[0]!r} has no value, and a trace makes none up. "
                 "Fill it in, remove the row, or leave the column out with --ignore."
             )
-    if spread := [column.name for column in encoding.columns if column.kind != "number"]:
+    others = (each.columns[0] for each in inputs if each.kind not in ("number", "pixel"))
+    if spread := list(dict.fromkeys(others)):
         dataset.notes.remark(
             f"Not numbers: {listing(spread)}. Each category or word is an input of its own, 1 "
             "where it occurs; a date counts days since 1970."

@@ -9,15 +9,16 @@ from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import RosenblattError, listing
 from rosenblatt.model.model import Model, load
 from rosenblatt.notes import Notes
-from rosenblatt.reading.options import FeatureOptions, ReadOptions
+from rosenblatt.reading.options import CutOptions, FeatureOptions, ReadOptions
 from rosenblatt.training.job import Job
-from rosenblatt.training.training import run
+from rosenblatt.training.run import run
 
 
 def train(
     data: Any,
     y: Any = None,
     *,
+    boundary: str = "auto",
     cv: int | None = None,
     test: Any = None,
     start_from: Model | str | PathLike[str] | None = None,
@@ -35,6 +36,8 @@ def train(
         Frames may be pandas, Polars or Dask, and arrays NumPy or Dask.
     y : array-like, optional
         The labels, when `data` does not hold them.
+    boundary : "auto", "plane" or "curved"
+        "auto" keeps the plane unless association units clearly beat it on held-out rows.
     cv : int, optional
         Also measure accuracy by cross-validation with so many folds.
     test : like `data`, or a pair of rows and labels, optional
@@ -59,7 +62,7 @@ def train(
     >>> model.predict([[0, 1], [1, 1]]).tolist(), model.report.stop_reason
     ([1, 0], 'converged')
     """
-    groups: tuple[Any, ...] = (ReadOptions, FeatureOptions, Settings)
+    groups: tuple[Any, ...] = (ReadOptions, FeatureOptions, Settings, CutOptions)
     known = [field.name for group in groups for field in fields(group)]
     by_flag = {
         each.metadata["flags"][0][2:].replace("-", "_"): each.name for each in fields(Settings)
@@ -67,9 +70,10 @@ def train(
     options = {by_flag.get(name, name): value for name, value in options.items()}
     if unknown := [name for name in options if name not in known]:
         raise RosenblattError(
-            f"train has no option {listing(unknown)}. It has {listing(known, len(known))}."
+            f"train has no option {listing(unknown)}. It has {listing(known, len(known))}.",
+            "option",
         )
-    reading, features, settings = (
+    reading, features, settings, cut = (
         group(
             **{field.name: options[field.name] for field in fields(group) if field.name in options}
         )
@@ -79,6 +83,8 @@ def train(
         reading,
         features,
         settings,
+        cut,
+        boundary,
         cv=cv,
         test=test,
         start_from=load(start_from) if isinstance(start_from, str | PathLike) else start_from,

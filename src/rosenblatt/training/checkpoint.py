@@ -9,23 +9,23 @@ from pathlib import Path
 
 import numpy as np
 
+from rosenblatt.engine.blocks import Rows
 from rosenblatt.engine.history import Epoch, History
 from rosenblatt.engine.passes import Block
 from rosenblatt.engine.state import Plane
 from rosenblatt.engine.trainer import Trainer
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
 from rosenblatt.model import file
 from rosenblatt.notes import Notes
 from rosenblatt.training.job import Job
-from rosenblatt.training.packing import Corpus
 
 SECONDS_BETWEEN = 2.0
 _WORK_PER_SAVE = 20
 
 
 class Checkpoint:
-    def __init__(self, path: Path, corpus: Corpus, job: Job) -> None:
-        self._path, self._corpus, self._job = path, corpus, job
+    def __init__(self, path: Path, data: Rows, classes: list[str], job: Job) -> None:
+        self._path, self._data, self._classes, self._job = path, data, classes, job
         self._due = time.monotonic() + SECONDS_BETWEEN
 
     def save_if_due(self, trainer: Trainer) -> None:
@@ -54,7 +54,7 @@ class Checkpoint:
             if saved[key] != now:
                 raise RosenblattError(
                     f"{self._path} was made with other {key}. Restore the {key} of the run that "
-                    "stopped, or leave out --resume to start afresh."
+                    f"stopped, or leave out {option('resume')} to start afresh."
                 )
         for name, array in trainer.state.learnt().items():
             array[:] = tensors[name]
@@ -68,20 +68,19 @@ class Checkpoint:
     def _options(self) -> str:
         job, start = self._job, self._job.start_from
         began = None if start is None else _crc(start.weights, start.bias)
-        return repr((job.settings, job.features, began, type(self._corpus.data).__name__))
+        return repr((job.settings, job.features, job.boundary, began, type(self._data).__name__))
 
     @cached_property
     def _fingerprint(self) -> str:
-        corpus = self._corpus
-        parts = [corpus.encoding.to_json(), corpus.classes.names, *corpus.data.each(_block_crc)]
+        parts = [self._classes, *self._data.each(_block_crc)]
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 def _block_crc(block: Block) -> list[int]:
-    matrix = block.matrix
-    if isinstance(matrix, np.ndarray):
-        return _crc(block.labels, matrix)
-    return _crc(block.labels, matrix.data, matrix.indices, matrix.indptr)
+    matrix, weights = block.matrix, [] if block.sample_weight is None else [block.sample_weight]
+    dense = isinstance(matrix, np.ndarray)
+    arrays = [matrix] if dense else [matrix.data, matrix.indices, matrix.indptr]
+    return _crc(block.labels, *weights, *arrays)
 
 
 def _crc(*arrays: np.ndarray) -> list[int]:

@@ -1,15 +1,18 @@
-"""The rows of `--test`. They are read before learning, so that a fault in them costs no time."""
+"""The rows of `test`. They are read before learning, so that a fault in them costs no time."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
-from rosenblatt.features.dataset import read_labelled, spooled
+import numpy as np
+
 from rosenblatt.features.encoding import Encoding
-from rosenblatt.model.model import Model
+from rosenblatt.features.examples import read_labelled, spooled
 from rosenblatt.notes import Notes
 from rosenblatt.reading.opening import open_source
 from rosenblatt.reading.source import Batch, Source
+from rosenblatt.training.folds import row_keys
 from rosenblatt.training.job import Job
+from rosenblatt.training.learning import Learnt
 
 
 class HeldOut:
@@ -28,12 +31,26 @@ class HeldOut:
                 read_labelled(source, encoding.schema, lambda count: watcher.rows(count, source))
             )
 
-    def assess(self, model: Model, notes: Notes) -> None:
-        if self.source is not None:
-            self._job.watcher.stage("Testing")
-            found = model.assess(self._batches, self.source)
-            model.report.test_accuracy, model.report.test_rows = found.accuracy, found.rows
-            notes.absorb(self.source.notes, about=self.source.name)
+    def assess(self, learnt: Learnt, notes: Notes) -> None:
+        if self.source is None:
+            return
+        self._job.watcher.stage("Testing")
+        report, found = learnt.model.report, learnt.model.assess(self._batches, self.source)
+        report.test_accuracy, report.test_rows = found.accuracy, found.rows
+        report.test_measures, report.test_shared_rows = found.measures(), self._shared(learnt)
+        notes.absorb(self.source.notes, about=self.source.name)
+        if report.test_shared_rows > found.rows / 100 and learnt.copies_matter:
+            notes.warn(
+                f"{report.test_shared_rows:,} of the {found.rows:,} test rows are also training "
+                "rows, so the test accuracy flatters. Take them out of one of the two."
+            )
+
+    def _shared(self, learnt: Learnt) -> int:
+        encoding = learnt.model.encoding
+        keys = np.concatenate([row_keys(encoding.inputs(each, Notes())) for each in self._batches])
+        distinct = np.unique(keys)
+        met = learnt.inputs.each(lambda block: np.intersect1d(row_keys(block.matrix), distinct))
+        return int(np.isin(keys, np.concatenate(list(met))).sum())
 
     def _open(self, kind: str | None) -> Source:
         test = self._job.test

@@ -7,14 +7,18 @@ from typing import Any, Protocol
 
 from rosenblatt.engine.history import Epoch
 from rosenblatt.engine.settings import Settings
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, listing, option
+from rosenblatt.model.decision import Goal
 from rosenblatt.model.model import Model
-from rosenblatt.reading.options import FeatureOptions, ReadOptions
+from rosenblatt.reading.options import CutOptions, FeatureOptions, ReadOptions
 from rosenblatt.reading.source import Source
+from rosenblatt.training.boundary import BOUNDARIES
 
 
 class Watcher(Protocol):
     """Hears how a run is going."""
+
+    def part(self, name: str) -> None: ...
 
     def stage(self, name: str) -> None: ...
 
@@ -27,7 +31,7 @@ class _Unwatched:
     def stage(self, *_: Any, **__: Any) -> None:
         pass
 
-    rows = epoch = stage
+    part = rows = epoch = stage
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Job:
     reading: ReadOptions
     features: FeatureOptions
     settings: Settings
+    cut: CutOptions = field(default_factory=CutOptions)
+    boundary: str = "auto"
     cv: int | None = None
     test: Any = None
     start_from: Model | None = None
@@ -49,27 +55,41 @@ class Job:
     watcher: Watcher = field(default_factory=_Unwatched)
 
     def __post_init__(self) -> None:
+        if problem := self._problem():
+            raise RosenblattError(problem, "option")
+        _ = self.goal  # a bad one is refused before any reading
+
+    @property
+    def goal(self) -> Goal | None:
+        return Goal.parse(self.cut.optimize, self.cut.threshold)
+
+    def _problem(self) -> str | None:
+        cv, workers, start_from = option("cv"), option("workers"), option("start_from")
         if self.cv is not None and not (isinstance(self.cv, Integral) and self.cv >= 2):
-            raise RosenblattError(f"--cv needs 2 or more folds, not {self.cv!r}.")
+            return f"{cv} needs 2 or more folds, not {self.cv!r}."
         if self.workers is not None and not (
             isinstance(self.workers, Integral) and self.workers > 0
         ):
-            raise RosenblattError(f"--workers needs 1 or more processes, not {self.workers!r}.")
+            return f"{workers} needs 1 or more processes, not {self.workers!r}."
         if self.workers is not None and self.scheduler is not None:
-            raise RosenblattError("--workers starts a cluster and --scheduler joins one: give one.")
+            return f"{workers} starts a cluster and {option('scheduler')} joins one: give one."
+        if self.boundary not in BOUNDARIES:
+            return f"{option('boundary')} is one of {listing(BOUNDARIES)}, not {self.boundary!r}."
         if self.resume and self.checkpoint is None:
-            raise RosenblattError(
-                "--resume needs the same -o MODEL (in Python, checkpoint=) as the run that stopped."
+            return (
+                f"{option('resume')} needs the same {option('checkpoint')} as the run that stopped."
             )
-        if self.start_from is not None:
-            if self.cv is not None:
-                raise RosenblattError("--cv cannot be used with --from. Use --test FILE.")
-            fixed = FeatureOptions(augment=self.features.augment)
-            if self.features != fixed:
-                raise RosenblattError(
-                    "--from keeps the model's target and columns. Leave out the flags that choose "
-                    "them, or train afresh."
-                )
+        if self.start_from is None:
+            return None
+        if self.cv is not None:
+            return f"{cv} cannot be used with {start_from}. Use {option('test')}."
+        fixed = FeatureOptions(augment=self.features.augment)
+        if self.features != fixed or self.boundary not in ("auto", self.start_from.report.boundary):
+            return (
+                f"{start_from} keeps the model's target, columns and boundary. Leave out the "
+                "options that choose them, or train afresh."
+            )
+        return None
 
     def forget_checkpoint(self) -> None:
         if self.checkpoint is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Protocol
 
 import numpy as np
 
@@ -11,28 +12,54 @@ from rosenblatt.engine.moments import Moments, measure
 from rosenblatt.engine.passes import Block
 from rosenblatt.engine.rows import usable
 from rosenblatt.engine.settings import Settings
-from rosenblatt.features.dataset import stack
 from rosenblatt.features.encoding import Encoding
+from rosenblatt.features.examples import Spooled
+from rosenblatt.features.matrices import stack
 from rosenblatt.features.spool import Spool
 from rosenblatt.notes import Notes
 from rosenblatt.reading.labels import Classes
-from rosenblatt.reading.options import FeatureOptions
 from rosenblatt.reading.source import Batch
+from rosenblatt.training.expansion import Expand, Expanded, take
 
 BLOCK_BYTES = 48 * 2**20
 _PILES = 128
 _LITTLE_IN_DEVIATIONS = 0.05
 
 
-@dataclass(frozen=True)
-class Corpus:
-    """Rows that are ready to be learnt."""
+class Packer(Protocol):
+    """Turns examples into rows for the engine, wherever they are kept."""
 
-    encoding: Encoding
-    classes: Classes
-    data: Rows
-    own: Rows
-    """The user's rows: `data` without the made-up ones."""
+    def inputs(self, encoding: Encoding, classes: Classes) -> Rows:
+        """The examples' inputs."""
+
+    def with_extra(self, rows: Rows, extra: Block) -> Rows: ...
+
+    def expanded(self, rows: Rows, encoding: Encoding, expand: Expand) -> Rows: ...
+
+    def adjust(self, settings: Settings, rows: Rows) -> Settings:
+        """The settings that suit this way of running epochs."""
+
+
+@dataclass(frozen=True)
+class LocalPacker:
+    examples: Spooled
+    settings: Settings
+
+    def inputs(self, encoding: Encoding, classes: Classes) -> Rows:
+        blocks = encode(self.examples.batches, encoding, classes, self.examples.notes)
+        return pack(blocks, self.settings)
+
+    def with_extra(self, rows: Rows, extra: Block) -> Rows:
+        return pack(chain(rows.each(lambda block: block), [extra]), self.settings)
+
+    def expanded(self, rows: Rows, encoding: Encoding, expand: Expand) -> Rows:
+        assert isinstance(rows, Blocks)
+        seed = self.settings.random_state if self.settings.shuffle else None
+        store = Expanded(rows.store, encoding, expand, seed, keep=True)
+        return Blocks(rows.rows, encoding.width, encoding.sparse_features, store)
+
+    def adjust(self, settings: Settings, rows: Rows) -> Settings:
+        return settings
 
 
 def encode(
@@ -40,18 +67,9 @@ def encode(
 ) -> Iterator[Block]:
     for batch in batches:
         assert batch.labels is not None
-        yield Block(usable(encoding.encode(batch, notes)), classes.codes(batch.labels))
-
-
-def made_up(
-    batches: Iterable[Batch],
-    encoding: Encoding,
-    classes: Classes,
-    options: FeatureOptions,
-    seed: int,
-) -> list[Block]:
-    extra = encoding.extra_rows(batches, options, seed)
-    return [Block(usable(matrix), classes.codes(labels)) for matrix, labels in extra]
+        yield Block(
+            usable(encoding.inputs(batch, notes)), classes.codes(batch.labels), batch.weight
+        )
 
 
 def pack(blocks: Iterable[Block], settings: Settings) -> Blocks:
@@ -70,10 +88,11 @@ def pack(blocks: Iterable[Block], settings: Settings) -> Blocks:
 
 
 def _stored(blocks: Iterator[Block]) -> tuple[Blocks, bool]:
-    store, counts, moments, alike = Spool[Block](), np.zeros(0), None, True
+    store, counts, moments, alike, rows = Spool[Block](), np.zeros(0), None, True, 0
     for block in blocks:
+        rows += len(block.labels)
         store.append(block, block.nbytes)
-        its_moments = measure(block.matrix, None, None)
+        its_moments = measure(block.matrix, block.sample_weight, None)
         its_counts = np.bincount(block.labels, minlength=len(counts))
         counts = np.pad(counts, (0, len(its_counts) - len(counts)))
         if moments is not None:
@@ -82,7 +101,7 @@ def _stored(blocks: Iterator[Block]) -> tuple[Blocks, bool]:
         counts += its_counts
     assert moments is not None
     sparse = not isinstance(block.matrix, np.ndarray)
-    return Blocks(moments.rows, block.matrix.shape[1], sparse, store, moments), alike
+    return Blocks(rows, block.matrix.shape[1], sparse, store, moments), alike
 
 
 def _shares(counts: np.ndarray) -> Moments:
@@ -93,14 +112,16 @@ def _shares(counts: np.ndarray) -> Moments:
 
 def _alike(these: Moments, those: Moments) -> bool:
     """Whether every mean differs by little, or by no more than chance would make it."""
-    chance = 6 * (1 / these.rows + 1 / those.rows) ** 0.5
+    chance = 6 * (1 / max(these.rows, 1) + 1 / max(those.rows, 1)) ** 0.5
     allowed = max(_LITTLE_IN_DEVIATIONS, chance) * np.maximum(these.deviation, those.deviation)
     return bool((np.abs(these.mean - those.mean) <= allowed).all())
 
 
 def join(blocks: Sequence[Block]) -> Block:
     labels = np.concatenate([block.labels for block in blocks])
-    return Block(stack(block.matrix for block in blocks), labels)
+    weights = [block.sample_weight for block in blocks if block.sample_weight is not None]
+    matrix = stack(block.matrix for block in blocks)
+    return Block(matrix, labels, np.concatenate(weights) if weights else None)
 
 
 def deal(block: Block, piles: int, rng: np.random.Generator) -> list[Block]:
@@ -108,7 +129,7 @@ def deal(block: Block, piles: int, rng: np.random.Generator) -> list[Block]:
     chosen = (rng.random(len(block.labels)) * piles).astype(np.uint16)
     order = np.argsort(chosen, kind="stable")
     cuts = np.cumsum(np.bincount(chosen, minlength=piles))[:-1]
-    return [Block(block.matrix[rows], block.labels[rows]) for rows in np.split(order, cuts)]
+    return [take(block, rows) for rows in np.split(order, cuts)]
 
 
 def _take(blocks: Iterator[Block], nbytes: int) -> tuple[list[Block], bool]:

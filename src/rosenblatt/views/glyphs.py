@@ -9,8 +9,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from rosenblatt.features.pixels import GlyphEncoding
-from rosenblatt.model.model import Answers, Model
+from rosenblatt.model.decision import Answers
+from rosenblatt.model.model import Model
 from rosenblatt.model.robustness import DamagePoint
 from rosenblatt.reading.glyphs.schema import ink_of
 from rosenblatt.reading.source import Batch
@@ -115,9 +115,10 @@ def show_damage(results: Sequence[DamagePoint]) -> None:
 
 def _weights(model: Model, index: int) -> tuple[np.ndarray, float]:
     """A class's weights on the grid, and its bias."""
-    assert isinstance(model.encoding, GlyphEncoding)
     row, sign = (index, 1) if len(model.bias) > 1 else (0, 1 if index else -1)
-    return sign * model.weights[row].reshape(model.encoding.shape), sign * float(model.bias[row])
+    return sign * model.weights[row].reshape(model.encoding.schema.shape), sign * float(
+        model.bias[row]
+    )
 
 
 def _beside(*parts: Text) -> RenderableType:

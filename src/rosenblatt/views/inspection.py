@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from rosenblatt.engine.settings import Settings
-from rosenblatt.features.columns import Feature
+from rosenblatt.features.transform import Feature
 from rosenblatt.model.explanation import (
     Contribution,
     Explanation,
@@ -65,7 +65,7 @@ def show_model(model: Model, path: Path, top: int | None, chosen: int | None) ->
         _say_if_classes_are_cut(classes if chosen is None else 1)
         return
     features = features_of(model)
-    words = np.array([feature.kind == "word" for feature in features])
+    words = np.array([feature.kind in ("word", "gram") for feature in features])
     sizes = influence(model.weights, model.deviation, chosen)
     ranked = strongest(sizes)
     if not words.all():

@@ -5,58 +5,69 @@ from typing import TextIO
 
 import polars as pl
 
-from rosenblatt.model.model import Answers, Model
+from rosenblatt.model.decision import Answers
+from rosenblatt.model.model import Model
 from rosenblatt.reading.source import Batch
 from rosenblatt.views.console import out, safe, say, table
 from rosenblatt.views.spreadsheet import write_csv
 
 MOST_ROWS_SHOWN = 1000
-_COLUMNS = ("prediction", "score")
 
 Answered = Iterable[tuple[Batch, Answers]]
 
 
-def write_predictions(model: Model, answered: Answered, stream: TextIO) -> None:
+def write_predictions(
+    model: Model, answered: Answered, stream: TextIO, probabilities: bool
+) -> None:
     header = True
     for batch, answers in answered:
-        write_csv(_frame(model, batch, answers), stream, header=header)
+        write_csv(_frame(model, batch, answers, probabilities), stream, header=header)
         header = False
     if header:
-        write_csv(pl.DataFrame(schema=_COLUMNS), stream, header=True)
+        write_csv(pl.DataFrame(schema=_columns(model, probabilities)), stream, header=True)
 
 
-def show_predictions(model: Model, answered: Answered) -> None:
+def show_predictions(model: Model, answered: Answered, probabilities: bool) -> None:
     rows, shown = 0, None
     for batch, answers in answered:
         room, rows = max(0, MOST_ROWS_SHOWN - rows), rows + len(batch)
         if not room:
             continue
-        if model.encoding.kind == "glyphs":
+        if model.encoding.kind == "glyphs" and not probabilities:
             from rosenblatt.views import glyphs
 
             glyphs.show_predictions(model, batch.take(slice(room)), answers)
             continue
-        frame = _frame(model, batch, answers).head(room)
-        shown = shown or table(left=[batch.unit, *frame.columns[:-1]], right=["score"])
-        for line, (*cells, score) in zip(batch.lines, frame.iter_rows(), strict=False):
-            shown.add_row(str(line), *(safe(cell or "") for cell in cells), f"{score:,.3f}")
+        frame = _frame(model, batch, answers, probabilities).head(room)
+        texts = frame.columns[: frame.columns.index("score")]
+        shown = shown or table(left=[batch.unit, *texts], right=frame.columns[len(texts) :])
+        for line, cells in zip(batch.lines, frame.iter_rows(), strict=False):
+            numbers = ("" if each is None else f"{each:,.3f}" for each in cells[len(texts) :])
+            shown.add_row(str(line), *(safe(each or "") for each in cells[: len(texts)]), *numbers)
     if shown is not None:
         out.print(shown)
         first, second = model.classes.names[:2]
         meaning = (
             f"above 0 is {second}, else {first}"
             if len(model.bias) == 1
-            else "the lead over the runner-up"
+            else "it is the lead over the runner-up"
         )
-        say(f"The score is a distance from the boundary, not a probability: {meaning}.", "dim")
+        more = " --probabilities adds those." * (not probabilities and bool(model.calibration))
+        say(f"The score is no probability: {meaning}.{more}", "dim")
     if rows > MOST_ROWS_SHOWN:
         say(f"These are the first {MOST_ROWS_SHOWN:,} of {rows:,} rows. Add -o FILE for them all.")
 
 
-def _frame(model: Model, batch: Batch, answers: Answers) -> pl.DataFrame:
-    labels = pl.Series("prediction", model.answer_names).gather(answers.guess)
-    frame = pl.DataFrame([labels, pl.Series("score", answers.score, nan_to_null=True)])
+def _columns(model: Model, probabilities: bool) -> list[str]:
+    return ["prediction", "score", *(f"p({name})" for name in model.classes.names * probabilities)]
+
+
+def _frame(model: Model, batch: Batch, answers: Answers, probabilities: bool) -> pl.DataFrame:
+    names, numbers = _columns(model, probabilities), [answers.score]
+    if probabilities:
+        numbers += list(model.calibrated().probabilities(answers.scores).T)
+    labels = pl.Series(model.answer_names).gather(answers.guess)
+    frame = pl.DataFrame([labels, *(pl.Series(each, nan_to_null=True) for each in numbers)], names)
     if batch.kept is None or not batch.kept.width:
         return frame
-    kept = batch.kept.rename({name: f"{name} (kept)" for name in _COLUMNS}, strict=False)
-    return kept.hstack(frame)
+    return batch.kept.rename({name: f"{name} (kept)" for name in names}, strict=False).hstack(frame)

@@ -20,6 +20,7 @@ class Progress:
         self._spinner = Spinner("dots" if err.encoding.startswith("utf") else "line")
         self._live = Live(self._spinner, console=err, transient=True, redirect_stdout=False)
         self._shown = shown and err.is_terminal
+        self._part = ""
         self.stage("Starting")
 
     def __enter__(self) -> Self:
@@ -30,7 +31,12 @@ class Progress:
     def __exit__(self, *_: object) -> None:
         self._live.stop()
 
+    def part(self, name: str) -> None:
+        """Name what the next stages belong to."""
+        self._part = name
+
     def stage(self, name: str) -> None:
+        name = f"{self._part}: {name.lower()}" if self._part else name
         self._stage, self._started, self._rows = name, time.monotonic(), 0
         self._first_epoch: tuple[int, float] | None = None
         self._spinner.text = Text(name)

@@ -1,6 +1,7 @@
 """What `train` and `evaluate` print."""
 
 from pathlib import Path
+from typing import Any
 
 from rich.table import Table
 from rich.text import Text
@@ -20,6 +21,7 @@ def why_it_stopped(report: Report) -> str:
         "converged": f"converged after {epochs}: every training row is right",
         "plateau": f"after {epochs}, when it no longer improved (plateau)",
         "max_epochs": f"at the limit of {epochs} (raise it with --epochs)",
+        "held_out": f"after {epochs}, as held-out rows advised",
     }[report.stop_reason]
 
 
@@ -37,16 +39,68 @@ def show_training(model: Model, saved: Path | None) -> None:
     if report.ignored:
         facts.append(("Left out", left_out(report.ignored)))
     baseline = f"always guessing the commonest class gets {percent(report.baseline_accuracy)}"
+    if report.trials or report.units:
+        facts.append(("Boundary", _boundary(report)))
     facts.append(("Stopped", why_it_stopped(report)))
     facts.append(("Training accuracy", f"{percent(report.training_accuracy)}; {baseline}"))
     if folds := report.cv_accuracies:
         spread = f"{len(folds)} folds, from {percent(min(folds))} to {percent(max(folds))}"
         facts.append(("Held-out accuracy", f"{percent(report.cv_accuracy)} over {spread}"))
+        facts.append(("", measures(report.cv_measures)))
     if report.test_rows:
         tested = f"{percent(report.test_accuracy)} on {count(report.test_rows, 'row')}"
-        facts.append(("Test accuracy", tested))
+        if report.test_shared_rows:
+            tested += f", of which {report.test_shared_rows:,} equal a training row"
+        facts += [("Test accuracy", tested), ("", measures(report.test_measures))]
+    if report.cut and report.cut["goal"] not in ("accuracy", "as learnt"):
+        facts.append(("Cut", _cut(report.cut)))
     facts.append(("Saved", str(saved) if saved else "no: add -o MODEL to keep it"))
     show_facts(facts)
+
+
+def _boundary(report: Report) -> str:
+    if not report.trials:
+        return f"curved, by {report.units}"
+    plane, *_ = tried = list(report.trials.values())
+    best = (
+        report.trials[report.units]
+        if report.units
+        else min(tried[1:], key=lambda each: each["log_loss"])
+    )
+    flat, curved = (
+        f"{percent(each['accuracy'])} (log loss {each['log_loss']:.3f})" for each in (plane, best)
+    )
+    if report.units:
+        return (
+            f"curved, by {report.units}: {curved} on held-out rows, against {flat} for a plane, "
+            "which --boundary plane gives"
+        )
+    return f"a plane: {flat} on held-out rows; the best curve, at {curved}, did not clearly beat it"
+
+
+def _cut(cut: dict[str, Any]) -> str:
+    goal = {"f1": "the best F1", "balanced": "balanced accuracy"}.get(
+        cut["goal"], cut["goal"].replace("=", " ")
+    )
+    why = "" if goal.startswith("threshold") else f", for {goal}"
+    if cut.get("by_default"):
+        why += ", since the most accurate cut would all but ignore a class"
+    return (
+        f"{cut['event']} above a probability of {cut['threshold']:.3g}{why}: recall "
+        f"{percent(cut['recall'])} and precision {percent(cut['precision'])} on held-out rows"
+    )
+
+
+def measures(found: dict[str, float | None]) -> str:
+    names = {
+        "roc_auc": "ROC AUC",
+        "average_precision": "average precision",
+        "log_loss": "log loss",
+        "f1": "F1",
+    }
+    return ", ".join(
+        f"{names[key]} {value:.3f}" for key, value in found.items() if value is not None
+    )
 
 
 def left_out(ignored: dict[str, str]) -> str:
@@ -79,6 +133,9 @@ def show_evaluation(evaluation: Evaluation) -> None:
     baseline = f"always guessing the commonest class gets {percent(evaluation.baseline)}"
     accuracy = f"Accuracy {percent(evaluation.accuracy)}"
     say(Text.assemble((accuracy, "bold"), f" on {count(evaluation.rows, 'row')}; {baseline}"))
+    names = evaluation.classes
+    whose = f"for {names[evaluation.event]}" if len(names) == 2 else "as means over the classes"
+    say(f"{measures(evaluation.measures())}, {whose}")
     scores = list(evaluation.per_class().items())
     if len(scores) > _MOST_CLASSES_LISTED:
         scores.sort(key=lambda each: -each[1].rows)

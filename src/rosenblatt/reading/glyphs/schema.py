@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -85,20 +85,6 @@ class GlyphSchema:
         if small.any():
             placed[small] = placing.fit_edges(placed[small], self.shape, self.stretch)
         return placed
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "height": self.shape[0],
-            "width": self.shape[1],
-            "aligned": self.aligned,
-            "stretch": self.stretch,
-            "light_ink": self.light_ink,
-        }
-
-    @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> Self:
-        shape = saved["height"], saved["width"]
-        return cls(shape, saved["aligned"], saved["stretch"], saved["light_ink"])
 
 
 def to_levels(ink: np.ndarray) -> np.ndarray:

@@ -44,7 +44,6 @@ class TableSchema:
     kinds: dict[str, str]
     """The columns to read: number, date, category, text, or unknown until all rows are seen."""
     ignored: dict[str, str] = field(default_factory=dict)
-    degree: int = 1
     missing: list[str] = field(default_factory=list)
     """What the user says means "no value", beside the usual words."""
     no_label: list[str] = field(default_factory=list)
@@ -72,10 +71,8 @@ class TableSchema:
 
     @property
     def batch_rows(self) -> int:
-        """Few enough rows that their features fit in memory, products included."""
-        columns = max(len(self.kinds), 1)
-        cells = columns * (columns + 3) // 2 if self.degree == 2 else columns
-        return max(1, min(2**15, BATCH_CELLS // cells))
+        """Few enough rows that their features fit in memory."""
+        return max(1, min(2**15, BATCH_CELLS // max(len(self.kinds), 1)))
 
     def row(self, mapping: Mapping[Any, Any]) -> dict[str, Cell]:
         """One row's inputs: numbers and days as floats or NaN, others as trimmed text or None."""
@@ -165,7 +162,6 @@ def guess_schema(
         target=target_name,
         kinds={names.all[index]: kinds[index] for index in inputs if index not in ignored},
         ignored={names.all[i]: ignored[i] for i in sorted(ignored) if i != target},
-        degree=options.degree,
         missing=missing,
         no_label=[*no_label, *(word.strip().lower() for word in missing)],
         insisted=[names.all[index] for index in sorted(chosen | typed.keys())],

@@ -1,26 +1,9 @@
-"""Free text as words and pairs of neighbouring words."""
+"""Telling free text from categories."""
 
 import polars as pl
 
-# Scripts written without spaces count a character as a word, so their pairs are the words.
+# Scripts written without spaces.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTERS = rf"[\pL\pN\pM--[{_UNSPACED}\ufe0f]]+"
-_WORD = rf"[{_UNSPACED}]\pM*|{_LETTERS}(?:'{_LETTERS})*|[\p{{Sc}}\p{{So}}]"
-
-
-def terms(cells: pl.Series) -> pl.DataFrame:
-    """Each different `term` of each `row`.
-
-    >>> terms(pl.Series(["Not good!"]))["term"].to_list()
-    ['not', 'good', 'not good']
-    """
-    text = cells.str.normalize("NFKC").str.to_lowercase().str.replace_all("’", "'", literal=True)
-    words = text.str.extract_all(_WORD).alias("word").to_frame().with_row_index("row")
-    words = words.explode("word").drop_nulls()
-    word, row = pl.col("word"), pl.col("row")
-    pairs = words.select(row, word + " " + word.shift(-1)).filter(row == row.shift(-1))
-    once = (word.hash() + row).is_first_distinct()  # by hash, which is twice as fast as by text
-    return pl.concat([words, pairs]).filter(once).rename({"word": "term"})
 
 
 def word_counts(cells: pl.Series) -> pl.Series:

@@ -7,11 +7,12 @@ results are then mixed in proportion to their rows, always in the same order.
 from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine.blocks import Blocks, Rows
+from rosenblatt.engine.blocks import Blocks, Rows, Store
 from rosenblatt.engine.history import patience
 from rosenblatt.engine.kernels import Rule
 from rosenblatt.engine.passes import Block, Passes
@@ -25,20 +26,22 @@ _Outcome = tuple[dict[str, np.ndarray], np.ndarray]
 @dataclass
 class Partitions(Rows):
     client: Any
-    blocks: list[Any]
+    stores: list[Any]
+    """Each is a `Store` of blocks on some worker."""
 
     def each(self, work: Callable[[Block], Result]) -> Iterable[Result]:
-        return self.client.gather(self.client.map(work, self.blocks, pure=False))
+        found = self.client.map(partial(_each, work), self.stores, pure=False)
+        return [result for results in self.client.gather(found) for result in results]
 
     def learn(
         self, state: State, rule: Rule, passes: Passes, look: Callable[[], None] | None = None
     ) -> np.ndarray:
-        client, count = self.client, len(self.blocks)
+        client, count = self.client, len(self.stores)
         start = client.submit(tuple, [state.weights.copy("K"), state.bias, list(rule)], pure=False)
         turns = [Passes(passes.done * count + turn, 1, passes.seed) for turn in range(count)]
         results = [
-            client.submit(_learn, block, start, turn, self.sparse)
-            for block, turn in zip(self.blocks, turns, strict=True)
+            client.submit(_learn, store, start, turn, self.sparse)
+            for store, turn in zip(self.stores, turns, strict=True)
         ]
         sums, tallies = client.submit(_add_up, results).result()
 
@@ -53,18 +56,22 @@ class Partitions(Rows):
 
 def for_mixing(settings: Settings, data: Rows) -> Settings:
     """An average of several partitions' epochs gains less than one epoch, so it gets more time."""
-    if settings.n_iter_no_change == "auto" and isinstance(data, Partitions) and data.blocks[1:]:
+    if settings.n_iter_no_change == "auto" and isinstance(data, Partitions) and data.stores[1:]:
         return replace(settings, n_iter_no_change=3 * (patience(settings, data.rows) or 1))
     return settings
 
 
-def _learn(block: Block, start: tuple[Any, ...], passes: Passes, sparse: bool) -> _Outcome:
+def _each(work: Callable[[Block], Result], store: Store) -> list[Result]:
+    return [work(store[at]) for at in range(len(store))]
+
+
+def _learn(store: Store, start: tuple[Any, ...], passes: Passes, sparse: bool) -> _Outcome:
     """One partition's change to the weights, times its rows, and its timed sums."""
     weights, bias, numbers = start
     rule = Rule(*map(copy, numbers))  # arrays off the wire may be read-only: another kernel
     state = State.zeros(len(bias), rule.centre, rule.scale, sparse)
     state.weights[:], state.bias[:] = weights, bias
-    tallies = Blocks.of(block).learn(state, rule, passes)
+    tallies = Blocks(0, len(rule.scale), sparse, store, threads=1).learn(state, rule, passes)
     sums = {
         "weights": (state.weights - weights) * state.seen,
         "bias": (state.bias - bias) * state.seen,

@@ -4,24 +4,29 @@ Dealing makes every partition a fair sample, however the rows were split. Each s
 so that a dead worker's share is made again, the same.
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from operator import getitem, is_not
 from typing import Any
 
 import numpy as np
 
+from rosenblatt.engine.blocks import Rows
 from rosenblatt.engine.passes import Block
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import RosenblattError
-from rosenblatt.features.dataset import Survey, read_labelled
+from rosenblatt.features.dataset import guess_schema
 from rosenblatt.features.encoding import Encoding
+from rosenblatt.features.examples import Examples, Result, Survey, read_labelled
 from rosenblatt.notes import Notes
 from rosenblatt.reading.labels import Classes
 from rosenblatt.reading.opening import open_source
 from rosenblatt.reading.options import FeatureOptions, ReadOptions
 from rosenblatt.reading.source import Batch, Schema, Source
 from rosenblatt.training import packing
-from rosenblatt.training.cluster.mixing import Partitions
+from rosenblatt.training.cluster.mixing import Partitions, for_mixing
+from rosenblatt.training.expansion import Expand, Expanded
 
 _ROWS_PER_PARTITION = 5_000
 _PARTITIONS_FOR_SMALL_DATA = 8
@@ -71,14 +76,12 @@ class Collection:
 
 
 @dataclass
-class Parts:
-    """Parsed rows on the workers, and what the client knows of them."""
+class Parts(Examples):
+    """Parsed rows on the workers, and what the client knows of them. It is also their `Packer`."""
 
     client: Any
-    batches: list[Any]
-    schema: Schema
-    survey: Survey
-    notes: Notes
+    parsed: list[Any]
+    settings: Settings
 
     @classmethod
     def read(
@@ -87,6 +90,7 @@ class Parts:
         source: Source | Collection,
         schema: Schema | None,
         options: FeatureOptions,
+        settings: Settings,
     ) -> "Parts":
         notes = Notes()
         sources = source.sources(client) if isinstance(source, Collection) else source.parts()
@@ -103,28 +107,38 @@ class Parts:
             notes.absorb(said)
         survey = Survey.merged(survey for survey, _ in found)
         filled = [each for each, (survey, _) in zip(parsed, found, strict=True) if survey.labels]
-        return cls(client, filled, schema, survey, notes)
+        return cls(source.name, schema, survey, notes, client, filled, settings)
 
-    def corpus(
-        self, encoding: Encoding, classes: Classes, options: FeatureOptions, settings: Settings
-    ) -> packing.Corpus:
-        client, seed = self.client, settings.random_state
+    def each(self, work: Callable[[Iterable[Batch], int], Result]) -> list[Result]:
+        submit = partial(self.client.submit, _on_batches, work, pure=False)
+        return self.client.gather([submit(each, at) for at, each in enumerate(self.parsed)])
+
+    def inputs(self, encoding: Encoding, classes: Classes) -> Rows:
+        client = self.client
         shared = client.submit(tuple, [encoding, classes], pure=False)
-        encoded = [client.submit(_encode, each, shared) for each in self.batches]
+        encoded = [client.submit(_encode, each, shared) for each in self.parsed]
         for said in client.gather([client.submit(getitem, each, 1) for each in encoded]):
             self.notes.absorb(said)
-        blocks = [client.submit(getitem, each, 0) for each in encoded]
-        own = data = self._dealt(blocks, seed)
-        if encoding.kind == "glyphs":
-            options = replace(options, positive=classes.positive)
-            more = [client.submit(_made_up, each, shared, options, seed) for each in self.batches]
-            data = self._dealt(blocks + more, seed)
-        self.batches = []
-        return packing.Corpus(encoding, classes, data, own)
+        self.parsed = []
+        return self._dealt([client.submit(getitem, each, 0) for each in encoded])
 
-    def _dealt(self, parts: list[Any], seed: int) -> Partitions:
+    def with_extra(self, rows: Rows, extra: Block) -> Rows:
+        assert isinstance(rows, Partitions)
+        return self._dealt([*rows.stores, self.client.submit(list, [extra], pure=False)])
+
+    def expanded(self, rows: Rows, encoding: Encoding, expand: Expand) -> Rows:
+        assert isinstance(rows, Partitions)
+        seed = self.settings.random_state
+        wrap = partial(Expanded, encoding=encoding, expand=expand, seed=seed, keep=False)
+        stores = self.client.map(wrap, rows.stores, pure=False)
+        return replace(rows, width=encoding.width, sparse=encoding.sparse_features, stores=stores)
+
+    def adjust(self, settings: Settings, rows: Rows) -> Settings:
+        return for_mixing(settings, rows)
+
+    def _dealt(self, parts: list[Any]) -> Partitions:
         """The number of partitions follows from the data alone, and so does the model."""
-        client = self.client
+        client, seed = self.client, self.settings.random_state
         facts = [each for part in client.gather(client.map(_facts, parts)) for each in part]
         rows, nbytes = (sum(each[index] for each in facts) for index in (0, 1))
         few = min(_PARTITIONS_FOR_SMALL_DATA, rows // _ROWS_PER_PARTITION)
@@ -156,7 +170,7 @@ def _open(part: Any, y: Any, reading: ReadOptions, kind: str | None, number: int
 
 
 def _guess_schema(source: Source, options: FeatureOptions) -> tuple[Schema, Notes]:
-    return source.schema(options), source.notes
+    return guess_schema(source, options), source.notes
 
 
 def _parse(source: Source | None, schema: Schema) -> tuple[list[Batch], Survey, Notes]:
@@ -172,10 +186,8 @@ def _encode(parsed: tuple[Any, ...], shared: tuple[Encoding, Classes]) -> tuple[
     return list(packing.encode(parsed[0], *shared, notes)), notes
 
 
-def _made_up(
-    parsed: tuple[Any, ...], shared: tuple[Encoding, Classes], options: FeatureOptions, seed: int
-) -> list[Block]:
-    return packing.made_up(parsed[0], *shared, options, seed)
+def _on_batches(work: Callable[..., Result], parsed: tuple[Any, ...], part: int) -> Result:
+    return work(parsed[0], part)
 
 
 def _facts(blocks: list[Block]) -> list[tuple[int, int, int, bool]]:
@@ -192,5 +204,5 @@ def _deal(blocks: list[Block], piles: int, seed: list[int]) -> list[list[Block]]
     return [[pieces[pile] for pieces in dealt] for pile in range(piles)]
 
 
-def _join(piles: list[list[Block]]) -> Block:
-    return packing.join([piece for pile in piles for piece in pile])
+def _join(piles: list[list[Block]]) -> list[Block]:
+    return [packing.join([piece for pile in piles for piece in pile])]

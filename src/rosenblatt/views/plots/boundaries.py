@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateFormatter, AutoDateLocator
 
 from rosenblatt.errors import RosenblattError
-from rosenblatt.model.model import decide
+from rosenblatt.model.decision import decide
 from rosenblatt.neuron import Perceptron
 from rosenblatt.views.console import count
 from rosenblatt.views.plots import style

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rosenblatt.errors import RosenblattError
-from rosenblatt.features.dataset import read_labelled
+from rosenblatt.features.examples import read_labelled
 from rosenblatt.model.model import Model
 from rosenblatt.notes import Notes
 from rosenblatt.reading.source import Source

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from rosenblatt.features.encoding import Matrix
-from rosenblatt.model.model import decide
+from rosenblatt.features.matrices import Matrix
+from rosenblatt.model.decision import decide
 from rosenblatt.tracing import line_equation, linear, spell
 from rosenblatt.views.console import count
 from rosenblatt.views.plots import style

@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.errors import RosenblattError, listing
-from rosenblatt.features.dataset import read_labelled, stack
-from rosenblatt.features.encoding import Matrix
+from rosenblatt.features.examples import read_labelled
+from rosenblatt.features.matrices import Matrix, stack
+from rosenblatt.model.decision import decide
 from rosenblatt.model.model import Model
 from rosenblatt.notes import Notes
 from rosenblatt.reading.files import STANDARD_INPUT
@@ -122,7 +123,7 @@ def _read(model: Model, source: Source) -> Iterator[Points]:
             source.notes.tally("Blank pictures, not drawn", int(batch.blank.sum()))
             batch = batch.take(np.flatnonzero(~batch.blank))
         features = model.encoding.encode(batch, source.notes)
-        guess = model.decide(features).guess
+        guess = decide(features, model.weights, model.bias).guess
         truth = guess if batch.labels is None else model.classes.codes(batch.labels)
         yield Points(features, truth, guess, batch.lines, batch.unit, batch.labels is not None)
 

@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from rosenblatt.errors import RosenblattError
-from rosenblatt.model.model import Model, decide
+from rosenblatt.model.decision import decide
+from rosenblatt.model.model import Model
 from rosenblatt.separability import Proof, separability
 from rosenblatt.separability.proof import MAX_VALUES, SECONDS, Deadline
 from rosenblatt.tracing.wording import spell_down

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import RosenblattError, listing
-from rosenblatt.features.columns import NumberColumn
-from rosenblatt.features.encoding import Matrix
-from rosenblatt.features.table import TableEncoding
+from rosenblatt.features.matrices import Matrix
+from rosenblatt.features.plan import Multiply
+from rosenblatt.model.decision import decide
 from rosenblatt.model.explanation import features_of
-from rosenblatt.model.model import Model, decide
+from rosenblatt.model.model import Model
 from rosenblatt.neuron import Perceptron
 from rosenblatt.reading.tables.cells import name_key
 
@@ -28,7 +28,7 @@ class Subject:
     mean: np.ndarray | None = None
     deviation: np.ndarray | None = None
     pairs: list[tuple[int, int]] = field(default_factory=list)
-    """With `centres`, the products that end the features, as in `TableEncoding`."""
+    """With `centres`, the products that end the features."""
     centres: dict[int, float] = field(default_factory=dict)
     gaps: dict[int, int] = field(default_factory=dict)
     """For a number that can be missing, the feature that says so."""
@@ -74,12 +74,15 @@ def _from_model(model: Model) -> Subject:
     subject = Subject(
         model, names, model.classes.names, *plane, target, model.mean, model.deviation
     )
-    encoding = model.encoding
-    if not isinstance(encoding, TableEncoding):
-        return subject
-    placed = zip(encoding.columns, encoding.starts, strict=False)
-    gaps = {at: at + 1 for column, at in placed if isinstance(column, NumberColumn) and column.gaps}
-    return replace(subject, pairs=encoding.pairs, centres=encoding.centres, gaps=gaps, dates=dates)
+    gaps = {at - 1: at for at, each in enumerate(features) if each.kind == "gap"}
+    pairs, centres = [], {}
+    for step in model.encoding.plan():
+        if isinstance(step, Multiply):
+            pairs = list(map(tuple, step.inputs.tolist()))
+            centres = dict(
+                zip(step.inputs.ravel().tolist(), step.centres.ravel().tolist(), strict=True)
+            )
+    return replace(subject, pairs=pairs, centres=centres, gaps=gaps, dates=dates)
 
 
 def _from_other(learner: Any, data: Any) -> Subject:

@@ -42,7 +42,9 @@ def weights(
     if top is not None and top < 1:
         raise RosenblattError(f"top must be 1 or more, not {top}.")
     if top is None:
-        shape = shape or getattr(getattr(learner, "encoding", None), "shape", None)
+        shape = shape or getattr(
+            getattr(getattr(learner, "encoding", None), "schema", None), "shape", None
+        )
     if shape is not None:
         if math.prod(shape) != len(subject.names):
             raise RosenblattError(f"shape {shape} does not hold {len(subject.names):,} pixels.")

@@ -1,0 +1,151 @@
+"""A category column: an indicator for each of its values."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.errors import RosenblattError, option
+from rosenblatt.features.counts import added, counted
+from rosenblatt.features.matrices import OneHot
+from rosenblatt.features.plan import Lookup, Step
+from rosenblatt.features.transform import Feature, Fitting, Row, Sensor
+from rosenblatt.notes import Notes
+from rosenblatt.reading.labels import label_key, merge_spellings
+from rosenblatt.reading.source import Batch
+from rosenblatt.reading.tables.cells import MISSING
+
+MAX_CATEGORIES = 100_000
+_FEW_CATEGORIES = 100
+"""A column with more loses those that occur once, and takes no part in products."""
+
+
+@dataclass(frozen=True)
+class Values:
+    counts: list[pl.DataFrame | None]
+    """For each column; None if it has too many values."""
+
+    def merge(self, other: "Values") -> "Values":
+        pairs = zip(self.counts, other.counts, strict=True)
+        return Values([None if a is None or b is None else _few(added(a, b)) for a, b in pairs])
+
+
+@dataclass(frozen=True, eq=False)
+class Category(Sensor):
+    kind = reads = "category"
+    column: str
+    categories: list[str]
+    """Among them, "" is an empty cell."""
+    missing: int | None
+    """The category that stood for "no value" in training, which any other such word joins."""
+
+    @classmethod
+    def summarise(cls, batch: Batch, columns: list[str]) -> Values:
+        return Values([_few(counted(batch.inputs[name])) for name in columns])
+
+    @classmethod
+    def fit(cls, columns: list[str], summary: Values, fitting: Fitting) -> Iterator[Self]:
+        for name, values in zip(columns, summary.counts, strict=True):
+            fitted = cls._fit_one(name, values, fitting)
+            if isinstance(fitted, str):
+                fitting.ignored[name] = fitted
+            else:
+                yield fitted
+
+    @classmethod
+    def _fit_one(cls, name: str, values: pl.DataFrame | None, fitting: Fitting) -> Self | str:
+        """The transform, or the reason to leave the column out."""
+        insisted, alone = name in fitting.schema.insisted, len(fitting.schema.kinds) == 1
+        if values is None:
+            if insisted:
+                raise RosenblattError(
+                    f"Column {name!r} has more than the limit of {MAX_CATEGORIES:,} categories. "
+                    f"Leave it out, or read it as words with {option('text')}.",
+                    "limit",
+                )
+            return f"an identifier, or over the limit of {MAX_CATEGORIES:,} categories"
+        counts = merge_spellings(dict(values.iter_rows()))
+        gaps = {cell: count for cell, count in counts.items() if label_key(cell) in MISSING}
+        distinct, filled = len(counts) - len(gaps), fitting.rows - sum(gaps.values())
+        if not insisted:
+            if len(counts) == 1:
+                return "constant" if filled else "empty"
+            if distinct >= 20 and distinct > 0.7 * filled and not alone:
+                return "an identifier: most of its values occur once"
+        least = 2 if len(counts) > _FEW_CATEGORIES and not insisted else 1
+        categories = [cell for cell, count in counts.items() if count >= least and cell not in gaps]
+        categories += gaps
+        if not categories:
+            return "an identifier: each of its values occurs once"
+        missing = categories.index(max(gaps, key=gaps.__getitem__)) if gaps else None
+        return cls(name, categories, missing)
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.column]
+
+    @property
+    def width(self) -> int:
+        return len(self.categories)
+
+    def parts(self) -> tuple[int, str]:
+        return 1, "category column"
+
+    def features(self) -> list[Feature]:
+        name = self.column
+        names = (f"{name}={each}" if each else f"{name} is missing" for each in self.categories)
+        return [Feature(each, "indicator", (name,)) for each in names]
+
+    def factors(self, start: int) -> list[range]:
+        return [range(start, start + self.width)] if self.width <= _FEW_CATEGORIES else []
+
+    def position(self, cell: str) -> int:
+        """The category that a cell belongs to, or -1."""
+        if cell in self._as_spelt:
+            return self._as_spelt[cell]
+        key = label_key(cell)
+        found = self._by_key.get(key, self._by_key.get(key.swapcase(), -1))
+        if found < 0 and key in MISSING and self.missing is not None:
+            return self.missing
+        return found
+
+    def encode(self, batch: Batch, notes: Notes) -> OneHot:
+        cells = batch.inputs[self.column].fill_null("")
+        found = {cell: self.position(cell) for cell in cells.unique().to_list()}
+        positions = cells.replace_strict(found, return_dtype=pl.Int64).to_numpy()
+        if unknown := [cell for cell, position in found.items() if position < 0]:
+            gaps = int(cells.is_in([cell for cell in unknown if label_key(cell) in MISSING]).sum())
+            unseen = int(np.count_nonzero(positions < 0)) - gaps
+            notes.tally(f"Missing values in {self.column!r}, given no weight", gaps)
+            notes.tally(self._unseen, unseen, warning=True)
+        return OneHot(positions, self.width)
+
+    def encode_one(self, cells: Any, start: int, row: Row) -> None:
+        cell = cells[self.column] or ""
+        if (position := self.position(cell)) >= 0:
+            row.positions.append(start + position)
+            row.values.append(1.0)
+        elif label_key(cell) not in MISSING:
+            row.warnings.append(f"{self._unseen}: 1.")
+
+    def plan(self) -> list[Step]:
+        return [Lookup(self.column, self.categories, self.position)]
+
+    @property
+    def _unseen(self) -> str:
+        return f"Rare or unseen categories in {self.column!r}, given no weight"
+
+    @cached_property
+    def _as_spelt(self) -> dict[str, int]:
+        return {category: index for index, category in enumerate(self.categories)}
+
+    @cached_property
+    def _by_key(self) -> dict[str, int]:
+        return {label_key(category): index for index, category in enumerate(self.categories)}
+
+
+def _few(counts: pl.DataFrame) -> pl.DataFrame | None:
+    return counts if len(counts) <= MAX_CATEGORIES else None

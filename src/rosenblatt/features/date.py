@@ -1,0 +1,90 @@
+"""A date column: a number of days since 1970, and indicators for the cycles of the calendar."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from rosenblatt.features.matrices import OneHot, dense
+from rosenblatt.features.number import Numbers
+from rosenblatt.features.plan import Cycle, Step
+from rosenblatt.features.ranges import Ranges
+from rosenblatt.features.transform import Feature, Fitting, Row
+from rosenblatt.notes import Notes
+from rosenblatt.reading.source import Batch
+
+CYCLES = {
+    "weekday": "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(),  # noqa: SIM905
+    "month": "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(),  # noqa: SIM905
+    "hour": [f"{hour:02}h" for hour in range(24)],
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Date(Numbers):
+    kind = reads = "date"
+    cycles: list[str] = field(default_factory=list)
+
+    @classmethod
+    def fit(cls, columns: list[str], summary: Ranges, fitting: Fitting) -> Iterator[Self]:
+        for at, name in enumerate(columns):
+            own = Ranges(*(each[at : at + 1] for each in vars(summary).values()))
+            count, span = own.count[0], own.high[0] - own.low[0]
+            timed = (fitting.sample.floats([name], "date") % 1 > 0).any()
+            # A cycle needs to have come round twice, with a few rows for each of its steps.
+            cycles = {
+                "weekday": span >= 14 and count >= 35,
+                "month": span >= 700 and count >= 60,
+                "hour": timed and (span >= 2 or own.high[0] < 1) and count >= 120,
+            }
+            for days in super().fit([name], own, fitting):
+                yield replace(days, cycles=[cycle for cycle, seen in cycles.items() if seen])
+
+    @property
+    def width(self) -> int:
+        return self._days_width + sum(len(CYCLES[cycle]) for cycle in self.cycles)
+
+    def features(self) -> list[Feature]:
+        (name,) = self.columns
+        steps = [f"{name}={step}" for cycle in self.cycles for step in CYCLES[cycle]]
+        return super().features() + [Feature(step, "indicator", (name,)) for step in steps]
+
+    def encode(self, batch: Batch, notes: Notes) -> np.ndarray:
+        days = batch.inputs.floats(self.columns, "date", batch.place)[:, 0]
+        steps = (
+            OneHot(
+                np.where(np.isnan(days), -1, _step(np.nan_to_num(days), cycle)), len(CYCLES[cycle])
+            )
+            for cycle in self.cycles
+        )
+        return np.hstack([super().encode(batch, notes)[:, : self._days_width], *map(dense, steps)])
+
+    def encode_one(self, cells: Any, start: int, row: Row) -> None:
+        super().encode_one(cells, start, row)
+        days, start = cells[self.columns[0]], start + self._days_width
+        for cycle in self.cycles if days == days else ():
+            row.positions.append(start + int(_step(days, cycle)))
+            row.values.append(1.0)
+            start += len(CYCLES[cycle])
+
+    def plan(self) -> list[Step]:
+        cycles = [Cycle(self.columns[0], cycle, len(CYCLES[cycle])) for cycle in self.cycles]
+        return [*super().plan(), *cycles]
+
+    @property
+    def _days_width(self) -> int:
+        return 1 + int(self.gaps[0])
+
+    def _spelt(self, value: float) -> str:
+        return str(np.datetime64(round(value), "D"))
+
+
+def _step(days: Any, cycle: str) -> Any:
+    """Where in a cycle one date is, or each of an array."""
+    hours = (
+        round(days * 86400) if isinstance(days, float) else np.rint(days * 86400).astype(int)
+    ) // 3600
+    if cycle == "month":
+        return np.asarray(hours // 24, "datetime64[D]").astype("datetime64[M]").astype(int) % 12
+    return hours % 24 if cycle == "hour" else (hours // 24 + 3) % 7

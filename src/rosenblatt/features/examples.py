@@ -1,0 +1,145 @@
+"""Labelled rows, parsed once and summarised on the way, here or on a cluster."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, Self, TypeVar
+
+from rosenblatt.errors import RosenblattError, option
+from rosenblatt.features import sample
+from rosenblatt.features.encoding import kind_of
+from rosenblatt.features.spool import Spool
+from rosenblatt.features.transform import Sensor, Summary, every
+from rosenblatt.notes import Notes
+from rosenblatt.reading.labels import count_labels, labelled_rows
+from rosenblatt.reading.source import Batch, Schema, Source
+
+Result = TypeVar("Result")
+
+
+def runs(schema: Any) -> list[tuple[type[Sensor], list[str]]]:
+    """The schema's columns in runs of one kind, each with the sensor that reads it."""
+    sensors = {each.reads: each for each in every(Sensor)}
+    if kind_of(schema) != "table":
+        return [(sensors[kind_of(schema)], [])]
+    found = groupby(schema.kinds, schema.kinds.get)
+    return [(sensors.get(kind, sensors["category"]), list(names)) for kind, names in found]
+
+
+@dataclass(frozen=True)
+class Survey:
+    """All that must be known about the rows before any can be encoded."""
+
+    summaries: list[Summary]
+    """One for each of `runs`."""
+    labels: Counter[str]
+    nbytes: int
+
+    @classmethod
+    def of(cls, batches: Iterable[Batch], schema: Schema) -> Self:
+        found = runs(schema)
+        return cls.merged(
+            cls(
+                [each.summarise(batch, names) for each, names in found],
+                count_labels(batch),
+                batch.nbytes,
+            )
+            for batch in batches
+        )
+
+    @classmethod
+    def merged(cls, surveys: Iterable[Self]) -> Self:
+        summaries: list[Summary] = []
+        labels, nbytes = Counter[str](), 0
+        for survey in surveys:
+            if survey.labels:
+                pairs = zip(summaries, survey.summaries, strict=False)
+                summaries = [ours.merge(theirs) for ours, theirs in pairs] or survey.summaries
+                labels.update(survey.labels)
+                nbytes += survey.nbytes
+        return cls(summaries, labels, nbytes)
+
+
+@dataclass
+class Examples(ABC):
+    name: str
+    schema: Any
+    survey: Survey
+    notes: Notes
+
+    def __post_init__(self) -> None:
+        if not self.survey.labels:
+            raise RosenblattError(
+                f"{self.name} has no rows with a label. Check the file and {option('target')}."
+            )
+
+    @property
+    def rows(self) -> int:
+        return self.survey.labels.total()
+
+    @property
+    def where(self) -> str:
+        """Where the labels are, for a message."""
+        return f"{self.name}, {self.schema.target!r}"
+
+    @abstractmethod
+    def each(self, work: Callable[[Iterable[Batch], int], Result]) -> list[Result]:
+        """What `work` gives for the batches and the number of each part of the rows."""
+
+    def sample(self, seed: int) -> sample.Sample:
+        rates = sample.rates(self.survey.labels, self.survey.nbytes)
+        drawn = self.each(lambda batches, part: sample.draw(batches, rates, [seed, part]))
+        return sample.Sample([batch for part in drawn for batch in part], rates)
+
+
+@dataclass
+class Spooled(Examples):
+    """Rows on this machine, in memory or in a scratch file."""
+
+    batches: Spool[Batch]
+
+    @classmethod
+    def read(cls, source: Source, schema: Schema, on_rows: Callable[[int], None]) -> Self:
+        return cls.of(source.name, read_labelled(source, schema, on_rows), schema, source.notes)
+
+    @classmethod
+    def of(cls, name: str, batches: Iterable[Batch], schema: Schema, notes: Notes) -> Self:
+        spool = Spool[Batch]()
+
+        def passing() -> Iterator[Batch]:
+            for batch in batches:
+                spool.append(batch, batch.nbytes)
+                yield batch
+
+        return cls(name, schema, Survey.of(passing(), schema), notes, spool)
+
+    def each(self, work: Callable[[Iterable[Batch], int], Result]) -> list[Result]:
+        return [work(self.batches, 0)]
+
+    def place(self, row: int) -> str:
+        """Where a row is in the user's files."""
+        for batch in self.batches:
+            if row < len(batch):
+                return batch.place(row)
+            row -= len(batch)
+        raise IndexError(row)
+
+
+def read_labelled(
+    source: Source, schema: Schema, on_rows: Callable[[int], None] = lambda rows: None
+) -> Iterator[Batch]:
+    """The rows that have a label. The others are counted in the source's notes."""
+    for batch in source.batches(schema, labelled=True):
+        on_rows(len(batch))
+        batch = labelled_rows(batch, source.notes)
+        if len(batch):
+            yield batch
+
+
+def spooled(batches: Iterable[Batch]) -> Spool[Batch]:
+    spool = Spool[Batch]()
+    for batch in batches:
+        spool.append(batch, batch.nbytes)
+    return spool

@@ -1,0 +1,112 @@
+"""Sparse rows: a feature for each index."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from rosenblatt.errors import RosenblattError
+from rosenblatt.features.matrices import Matrix, csr
+from rosenblatt.features.plan import Pick, Step
+from rosenblatt.features.transform import Feature, Fitting, Row, Sensor
+from rosenblatt.notes import Notes
+from rosenblatt.reading.source import Batch
+
+_ALWAYS_KEPT = 2**20
+"""Up to this many features, each has a weight whether or not a row uses it."""
+
+
+@dataclass(frozen=True)
+class Used:
+    indices: np.ndarray
+
+    def merge(self, other: "Used") -> "Used":
+        return Used(_distinct(np.concatenate([self.indices, other.indices])))
+
+
+@dataclass(frozen=True, eq=False)
+class Indices(Sensor):
+    """The `span` indices from `first`, or only those of them in `indices`."""
+
+    kind, reads = "indices", "sparse"
+    sparse, curves = True, False
+    first: int
+    span: int
+    indices: np.ndarray | None
+
+    @classmethod
+    def summarise(cls, batch: Batch, columns: list[str]) -> Used:
+        return Used(_distinct(batch.inputs.indices))
+
+    @classmethod
+    def fit(cls, columns: list[str], summary: Used, fitting: Fitting) -> Iterator[Self]:
+        used, given = summary.indices, fitting.schema.span
+        if not len(used):
+            raise RosenblattError("No row has a feature. Write each as: label index:value ...")
+        first = int(given is None and used[0] > 0)
+        span = given or int(used[-1]) + 1 - first
+        yield cls(first, span, used if span > max(_ALWAYS_KEPT, 4 * len(used)) else None)
+
+    @property
+    def sources(self) -> list[str]:
+        return []
+
+    @property
+    def width(self) -> int:
+        return self.span if self.indices is None else len(self.indices)
+
+    def parts(self) -> tuple[int, str]:
+        return 0, f"sparse indices {self.first} to {self.first + self.span - 1:,}"
+
+    def features(self) -> list[Feature]:
+        return [Feature(name, "number", (name,)) for name in map(str, self._every().tolist())]
+
+    def encode(self, batch: Batch, notes: Notes) -> Matrix:
+        values, written, starts = batch.inputs.data, batch.inputs.indices, batch.inputs.indptr
+        if self.first and not written.all():
+            notes.warn(
+                f"{batch.file} uses index 0, but the training rows counted from 1. If it counts "
+                "from 0, every feature is off by one: write it again with indices from 1."
+            )
+        features, known = self._find(written)
+        if not known.all():
+            unknown = np.flatnonzero(~known)
+            notes.tally("Values ignored because training never had their feature", len(unknown))
+            starts = starts - np.searchsorted(unknown, starts)
+            values, features = values[known], features[known]
+        return csr(values, features, starts, self.width)
+
+    def encode_one(self, cells: Mapping[Any, Any], start: int, row: Row) -> None:
+        try:
+            written = np.array([int(str(index)) for index in cells], np.int64)
+            values = np.array(list(cells.values()), np.float64).reshape(written.shape)
+        except (ValueError, TypeError, OverflowError):
+            raise RosenblattError(
+                'A sparse row maps indices to numbers, as in {"3": 0.5}.'
+            ) from None
+        features, known = self._find(written)
+        row.positions += (start + features[known]).tolist()
+        row.values += values[known].tolist()
+
+    def plan(self) -> list[Step]:
+        return [Pick(self._every())]
+
+    def _every(self) -> np.ndarray:
+        return self.first + np.arange(self.span) if self.indices is None else self.indices
+
+    def _find(self, written: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each index's feature, and whether it has one."""
+        if self.indices is None:
+            features = written - self.first
+            return features, (features >= 0) & (features < self.span)
+        features = np.searchsorted(self.indices, written)
+        return features, self.indices.take(features, mode="clip") == written
+
+
+def _distinct(indices: np.ndarray) -> np.ndarray:
+    if not len(indices) or indices.max() > 16 * len(indices):
+        return np.unique(indices)
+    used = np.zeros(indices.max() + 1, bool)
+    used[indices] = True
+    return np.flatnonzero(used).astype(np.int32)

@@ -1,0 +1,56 @@
+"""Ramps between each input's quantiles, which let it act through a curve of its own."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rosenblatt.features.matrices import Matrix, columns_of
+from rosenblatt.features.plan import Ramp, Step
+from rosenblatt.features.units import Units, Wiring
+
+_FOR_EACH_INPUT = 10
+_MOST = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Ramps(Units):
+    """`plan.Ramp` gives the arithmetic."""
+
+    kind = "ramps"
+    inputs: np.ndarray
+    starts: np.ndarray
+    lengths: np.ndarray
+    centres: np.ndarray
+
+    @classmethod
+    def wire(cls, wiring: Wiring, rows: int, rng: np.random.Generator) -> Self:
+        count = int(np.clip(_MOST // len(wiring.inputs), 2, _FOR_EACH_INPUT))
+        knots = [_knots(column, count) for column in np.sort(wiring.values.T)]
+        which = np.repeat(np.arange(len(knots)), [len(each) - 1 for each in knots])
+        starts = np.concatenate([each[:-1] for each in knots])
+        lengths = np.concatenate([np.diff(each) for each in knots])
+        heights = np.clip((wiring.values[:, which] - starts) / lengths, 0, 1)
+        gain = wiring.gain(heights.var(axis=0).sum())
+        return cls(gain, wiring.inputs[which], starts, lengths, heights.mean(axis=0))
+
+    @property
+    def width(self) -> int:
+        return len(self.inputs)
+
+    def derive(self, inputs: Matrix) -> np.ndarray:
+        heights = columns_of(inputs, self.inputs)
+        with np.errstate(over="ignore"):
+            heights -= self.starts
+            heights /= self.lengths
+        return heights.clip(0, 1, out=heights) - self.centres
+
+    def plan(self) -> list[Step]:
+        return [Ramp(self.inputs, self.starts, self.lengths, self.centres)]
+
+
+def _knots(ordered: np.ndarray, count: int) -> np.ndarray:
+    """Quantiles of the values other than the middle one, which may fill most of a column."""
+    middle = ordered[len(ordered) // 2]
+    rest = ordered[ordered != middle]
+    return np.unique([middle, *rest[np.linspace(0, len(rest) - 1, count).round().astype(int)]])

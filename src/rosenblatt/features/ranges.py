@@ -1,0 +1,81 @@
+"""Statistics of number and date columns, many at once, and where their wild values begin."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_WILD = 10
+"""A value is wild if it lies this many times further out than all the values short of it."""
+_MOST_WILD = 0.05
+_LEAST_ROWS = 20
+_CELLS_AT_ONCE = 2**20
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """An element for each column."""
+
+    count: np.ndarray
+    mean: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> "Ranges":
+        rows, count = len(values), np.full(values.shape[1], len(values))
+        low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+        shares = np.full(rows, 2.0**-20)  # summed in fractions, so that nothing can overflow
+        sums = np.einsum("ij,i->j", values, shares)
+        if (gapped := np.isnan(sums)).any():
+            gaps = np.isnan(rest := values[:, gapped])
+            count[gapped] -= gaps.sum(axis=0)
+            sums[gapped] = np.einsum("ij,i->j", np.where(gaps, 0, rest), shares)
+        return cls(count, sums / np.maximum(count, 1) * 2.0**20, low, high)
+
+    def merge(self, other: "Ranges") -> "Ranges":
+        count = self.count + other.count
+        share = other.count / np.maximum(count, 1)
+        mean = self.mean * (1 - share) + other.mean * share
+        return Ranges(count, mean, np.fmin(self.low, other.low), np.fmax(self.high, other.high))
+
+
+def tame_bounds(sample: np.ndarray, ranges: Ranges) -> np.ndarray:
+    """A row of lower and a row of upper bounds, infinite where no value is wild.
+
+    A bound is twice as far out as the furthest ordinary value, so a wild one is still extreme.
+    """
+    bounds = np.tile([[-np.inf], [np.inf]], sample.shape[1])
+    if len(sample) < _LEAST_ROWS:
+        return bounds
+    step = max(1, _CELLS_AT_ONCE // len(sample))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for start in range(0, sample.shape[1], step):
+            part = slice(start, start + step)
+            low, high = ranges.low[part], ranges.high[part]
+            for at in start + np.flatnonzero(_bunched(sample[:, part], low, high)):
+                values = np.append(sample[:, at], [ranges.low[at], ranges.high[at]])
+                values = np.sort(values[~np.isnan(values)])
+                if len(values) >= _LEAST_ROWS:
+                    bounds[:, at] = -_upper_bound(-values[::-1]), _upper_bound(values)
+    return bounds
+
+
+def _bunched(sample: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """A quick test that spares most columns a sort: are their values nearly all close together?"""
+    spread = sample[:: 1 + len(sample) // 200]
+    far = np.abs(spread[1:] - spread[:-1]) > (high - low) / _WILD
+    bunched = far.sum(axis=0) <= 0.3 * (~np.isnan(spread)).sum(axis=0) + 2
+    rest = sample[:, bunched]
+    bunched[bunched] = ((rest > low[bunched]) & (rest < high[bunched])).any(axis=0)
+    return bunched
+
+
+def _upper_bound(values: np.ndarray) -> float:
+    """`values` are sorted, and may have each extreme twice."""
+    few = int(_MOST_WILD * len(values)) + 1
+    floor, tail = values[few], values[-few - 1 :]
+    reach, beyond = tail - floor, np.arange(few, 0, -1)
+    # In a column that is nearly all 0, the first few other values do not yet show its scale.
+    ordinary = np.count_nonzero(values > floor) - beyond
+    jumps = np.flatnonzero((reach[1:] > _WILD * reach[:-1]) & (ordinary >= 2 * beyond))
+    return float(tail[jumps[0]] + reach[jumps[0]]) if len(jumps) else np.inf

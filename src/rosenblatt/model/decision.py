@@ -1,0 +1,154 @@
+"""From scores to a label, a lead and probabilities; and where two classes are cut."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from rosenblatt.errors import RosenblattError, option
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What a model says about some rows. Classes are positions in `Model.answer_names`."""
+
+    guess: np.ndarray
+    runner_up: np.ndarray
+    score: np.ndarray
+    """With two classes, the second's score: it is predicted above 0. With more, the winner's lead
+    over the runner-up."""
+    scores: np.ndarray
+
+
+def for_each_class(sums: np.ndarray) -> np.ndarray:
+    """Two classes share one neuron, which speaks for the second and against the first."""
+    return np.hstack([0 - sums, sums]) if sums.shape[1] == 1 else sums
+
+
+def rank(scores: np.ndarray) -> Answers:
+    """A tie goes to the earlier class."""
+    if scores.shape[1] == 2:
+        second = (scores[:, 1] > 0).astype(np.intp)
+        return Answers(second, 1 - second, scores[:, 1].copy(), scores)
+    rows, winner, others = np.arange(len(scores)), scores.argmax(axis=1), scores.copy()
+    others[rows, winner] = -np.inf
+    runner_up = others.argmax(axis=1)
+    with np.errstate(invalid="ignore", over="ignore"):
+        return Answers(winner, runner_up, scores[rows, winner] - scores[rows, runner_up], scores)
+
+
+def decide(features: Any, weights: np.ndarray, bias: np.ndarray) -> Answers:
+    """The answers of a bare plane, such as an estimator's or a proof's."""
+    return rank(for_each_class(features @ weights.T + bias))
+
+
+class Goal(NamedTuple):
+    name: str
+    least: float = 0.0
+    """For recall or precision, what it must reach."""
+
+    @classmethod
+    def parse(cls, optimize: str | None, threshold: float | None) -> Self | None:
+        if threshold is not None:
+            if optimize is not None:
+                raise RosenblattError(
+                    f"{option('optimize')} and {option('threshold')} both set the cut: give one.",
+                    "option",
+                )
+            if not (isinstance(threshold, Real) and 0 < threshold < 1):
+                raise RosenblattError(
+                    f"{option('threshold')} is a probability between 0 and 1, not {threshold!r}.",
+                    "option",
+                )
+            return cls("threshold", float(threshold))
+        if optimize is None:
+            return None
+        text = str(optimize).lower().replace(" ", "")
+        if text in ("accuracy", "f1", "balanced"):
+            return cls(text)
+        found = re.fullmatch(r"(recall|precision)=([0-9]*\.?[0-9]+)(%?)", text)
+        if not found or not 0 < (least := float(found[2]) / (100 if found[3] else 1)) <= 1:
+            raise RosenblattError(
+                f"{option('optimize')} cannot be {optimize!r}. Choose accuracy, f1, balanced, or a "
+                "least recall or precision such as recall=0.9.",
+                "option",
+            )
+        return cls(found[1], least)
+
+    def __str__(self) -> str:
+        return f"{self.name}={self.least:g}" if self.least else self.name
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """The probabilities are a softmax of `slope` × scores; for two classes, the second's log odds
+    are `slope` × its score + `intercept`.
+
+    The cut is always at a score of 0. Moving it moves the bias, and not the probabilities.
+    """
+
+    slope: float
+    intercept: float
+    event: int
+    """Of two classes, the one that a threshold, a recall and a precision speak of."""
+    curve: np.ndarray
+    """Held-out results at cuts from high to low. Each row has the event's log odds, and the shares
+    of all rows that are above the cut and are events, and that are above it and are not."""
+    moved: float = 0.0
+    """What has been added to the bias that was learnt."""
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore", invalid="ignore"):
+            if scores.shape[1] == 2:
+                odds = self.slope * scores[:, 1:] + self.intercept
+                return 1 / (1 + np.exp(np.hstack([odds, -odds])))
+            shares = np.exp(self.slope * (scores - scores.max(axis=1, keepdims=True)))
+        return shares / shares.sum(axis=1, keepdims=True)
+
+    @property
+    def cut(self) -> float:
+        """The log odds of the event at the cut."""
+        return self.intercept if self.event else -self.intercept
+
+    @property
+    def threshold(self) -> float:
+        return float((1 + math.tanh(self.cut / 2)) / 2)
+
+    def outcome(self) -> tuple[float, float, float | None]:
+        """Held out, at the cut: the recall of the event and of the other class, and precision."""
+        odds, hits, alarms = self.curve[::-1].T
+        hit, alarm = (float(np.interp(self.cut, odds, each)) for each in (hits, alarms))
+        precision = hit / (hit + alarm) if hit + alarm else None
+        return float(hit / hits[0]), float(1 - alarm / alarms[0]), precision
+
+    def aimed_at(self, goal: Goal) -> Self:
+        cut = self._cut_for(goal)
+        intercept = cut if self.event else -cut
+        moved = self.moved + (self.intercept - intercept) / self.slope
+        return replace(self, intercept=intercept, moved=moved)
+
+    def _cut_for(self, goal: Goal) -> float:
+        odds, hits, alarms = self.curve.T
+        events = hits[-1]
+        if goal.name in ("threshold", "accuracy", "balanced"):
+            # These follow from the probabilities, which are steadier than a count of rows.
+            chance = {"accuracy": 0.5, "balanced": events}.get(goal.name, goal.least)
+            return math.log(chance / (1 - chance))
+        if goal.name == "f1":
+            return float(odds[np.argmax(hits / (hits + alarms + events))])
+        if goal.name == "recall":
+            return float(odds[np.argmax(hits >= goal.least * events * (1 - 1e-9))])
+        # A precision that rests on a handful of events would not hold on new rows.
+        precision = np.where(hits >= events / 20, hits / np.maximum(hits + alarms, 1e-300), 0)
+        if not (reached := np.flatnonzero(precision >= goal.least * (1 - 1e-9))).size:
+            best = math.floor(precision.max() * 100) / 100
+            raise RosenblattError(
+                f"No cut reaches a precision of {goal.least:g} on held-out rows: the best that "
+                f"finds a twentieth of the events is {best:g}. "
+                f"Ask {option('optimize')} for less.",
+                "option",
+            )
+        return float(odds[reached[hits[reached].argmax()]])

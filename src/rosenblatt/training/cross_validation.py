@@ -1,0 +1,82 @@
+"""`cv`: the whole of training, choices included, is run again for each fold."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from rosenblatt.errors import RosenblattError, option
+from rosenblatt.features.dataset import Dataset
+from rosenblatt.features.examples import Spooled
+from rosenblatt.model.model import Model
+from rosenblatt.notes import Notes
+from rosenblatt.reading.source import Batch
+from rosenblatt.training.folds import Split, Ties, equal_rows_are_copies, row_keys, splits
+from rosenblatt.training.job import Job
+from rosenblatt.training.learning import learn
+from rosenblatt.training.packing import LocalPacker
+
+
+def make_folds(dataset: Dataset[Spooled], count: int, seed: int) -> list[Split]:
+    batches, asked = dataset.examples.batches, option("cv", count)
+    if count > dataset.rows:
+        raise RosenblattError(
+            f"{asked} needs as many rows, and there are {dataset.rows:,}.", "option"
+        )
+    codes = np.concatenate(
+        [dataset.classes.codes(each.labels) for each in batches if each.labels is not None]
+    )
+    records = None
+    if equal_rows_are_copies(dataset.sample_inputs(), dataset.rows):
+        records = np.concatenate(
+            [row_keys(dataset.encoding.inputs(each, Notes())) for each in batches]
+        )
+        if copies := len(records) - len(np.unique(records)):
+            dataset.notes.remark(f"Rows that repeat another, and stay in its fold: {copies:,}.")
+    ties = Ties.of(batches, records)
+    found = splits(codes, ties, count, seed)
+    if len(found) < count:
+        clusters = ties.clusters(len(codes)).max() + 1
+        lack = f"as many groups or different rows, and finds {clusters:,}"
+        if ties.order is not None:
+            lack = f"later rows of other groups in each fold, and {count - len(found)} have none"
+        raise RosenblattError(
+            f"{asked} needs {lack}. Ask for fewer folds, or check the column.", "option"
+        )
+    return found
+
+
+def cross_validate(model: Model, dataset: Dataset[Spooled], folds: list[Split], job: Job) -> None:
+    """Add the figures to the model's report."""
+    examples, report = dataset.examples, model.report
+
+    def select(rows: np.ndarray) -> Iterator[Batch]:
+        start = 0
+        for batch in examples.batches:
+            first, last = rows.searchsorted([start, start + len(batch)])
+            if last > first:
+                yield batch.take(rows[first:last] - start)
+            start += len(batch)
+
+    job = replace(job, checkpoint=None, resume=False)
+    right, tested, measures = 0.0, 0, []
+    for number, (train, test) in enumerate(folds, 1):
+        job.watcher.part(f"Fold {number} of {len(folds)}")
+        part = Spooled.of(
+            f"{examples.name}, fold {number}", select(train), examples.schema, Notes()
+        )
+        own = Dataset.fit(
+            part, job.features, classes=dataset.classes, seed=job.settings.random_state
+        )
+        rival = learn(own, LocalPacker(part, job.settings), job).model
+        event = model.blank_evaluation().event
+        found = replace(rival.blank_evaluation(), event=event)
+        rival.tally(select(test), found, Notes())
+        report.cv_accuracies.append(found.accuracy)
+        right, tested = right + found.accuracy * found.rows, tested + found.rows
+        measures.append(found.measures())
+    job.watcher.part("")
+    report.cv_accuracy = round(right) / tested
+    for name in measures[0]:
+        known = [value for each in measures if (value := each[name]) is not None]
+        report.cv_measures[name] = float(np.mean(known)) if known else None

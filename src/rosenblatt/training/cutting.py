@@ -1,0 +1,62 @@
+"""Give a newly learnt model its probabilities and its cut."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rosenblatt.model.decision import Goal, rank
+from rosenblatt.model.model import Model
+from rosenblatt.training.calibrating import calibrate, usual_goal
+from rosenblatt.training.job import Job
+from rosenblatt.training.trials import LEAST_OF_A_CLASS, LEAST_ROWS, Outcome, Trials
+
+AS_LEARNT = "as learnt"
+_CLEARLY_RARER = 0.45
+_ROWS_FOR_SCALE = 2000
+
+
+def with_decision(
+    model: Model, outcome: Outcome | None, trials: Trials, totals: np.ndarray, job: Job
+) -> Model:
+    """`totals` is the summed weight of each class's rows."""
+    earlier, goal = job.start_from, job.goal
+    old = earlier.calibration if earlier and earlier.labels == model.labels else None
+    if earlier and old and not model.report.followed:
+        model = model.with_calibration(old, (earlier.report.cut or {}).get("goal", AS_LEARNT))
+    elif outcome is not None:
+        model = _calibrated(model, outcome, trials, totals, job)
+    else:
+        why = (
+            f"they are calibrated on held-out rows, which takes at least {LEAST_ROWS} different "
+            f"rows, with {LEAST_OF_A_CLASS} in each of two classes"
+        )
+        if len(trials.ties.keys) > trials.copies_matter or trials.ties.order is not None:
+            why += ", apart in group and time from others to learn from"
+        model = replace(model, report=replace(model.report, no_probabilities=why))
+    return model if goal is None else model.aimed_at(goal)
+
+
+def _calibrated(
+    model: Model, outcome: Outcome, trials: Trials, totals: np.ndarray, job: Job
+) -> Model:
+    step = 1 + len(trials.codes) // _ROWS_FOR_SCALE
+    learnt = model.score_inputs(trials.inputs[::step])
+    settings = model.report.settings
+    event = int(model.classes.positive is not None or totals[0] >= _CLEARLY_RARER * totals.sum())
+    # A boundary stays where the user's own settings put it, or where it gets every row right.
+    asked = job.settings.class_weight is not None or settings["variant"] != "averaged"
+    faultless = (rank(learnt).guess == trials.codes[::step]).all()
+    may_move = settings["fit_intercept"] and not asked and not faultless
+    reweighted = settings["class_weight"] is not None and not faultless
+    calibration = calibrate(outcome.on_scale_of(learnt), event, not faultless, reweighted)
+    model = model.with_calibration(calibration, AS_LEARNT)
+    if len(model.labels) > 2:
+        return model
+    earlier = job.start_from and job.start_from.report.cut
+    if earlier and earlier["goal"] not in (AS_LEARNT, "accuracy"):
+        name, _, least = earlier["goal"].partition("=")
+        return model.aimed_at(Goal(name, float(least or 0)))
+    if may_move:
+        model = model.aimed_at(usual_goal(calibration))
+        model.report.cut = {**(model.report.cut or {}), "by_default": True}
+    return model

@@ -1,0 +1,115 @@
+"""Which rows to hold out, so that the figures measured on them do not flatter."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from rosenblatt.features.matrices import Matrix
+from rosenblatt.reading.source import Batch
+
+_ROWS_FOR_ENTROPY = 2000
+_POSSIBLE_ROWS_FOR_EACH = 100
+
+
+class Split(NamedTuple):
+    train: np.ndarray
+    test: np.ndarray
+
+
+@dataclass(frozen=True)
+class Ties:
+    """What binds rows together, with an element for each row."""
+
+    keys: list[np.ndarray]
+    """Rows that share a value of any of these stay on one side."""
+    order: np.ndarray | None
+
+    @classmethod
+    def of(cls, batches: Iterable[Batch], records: np.ndarray | None) -> Self:
+        """`records` are `row_keys`, if equal rows are copies of one record."""
+        found = [(batch.group, batch.order) for batch in batches]
+        groups, order = (
+            None if each[0] is None else np.concatenate(each) for each in zip(*found, strict=True)
+        )
+        return cls([each for each in (groups, records) if each is not None], order)
+
+    def clusters(self, rows: int) -> np.ndarray:
+        """A number for each row, shared by those that must stay together."""
+        coded = [np.unique(keys, return_inverse=True)[1] for keys in self.keys]
+        if len(coded) < 2:
+            return coded[0] if coded else np.arange(rows)
+        from scipy.sparse import coo_array, csgraph
+
+        links = coo_array((np.ones(rows), (coded[0], rows + coded[1])), shape=(2 * rows, 2 * rows))
+        components = csgraph.connected_components(links, directed=False)[1][coded[0]]
+        return np.unique(components, return_inverse=True)[1]
+
+
+def splits(codes: np.ndarray, ties: Ties, count: int, seed: int) -> list[Split]:
+    """So many folds, or fewer if the rows do not allow them. Each class is spread evenly."""
+    clusters = ties.clusters(len(codes))
+    if ties.order is not None:
+        found = _through_time(ties.order, clusters, count)
+    else:
+        _, firsts, sizes = np.unique(clusters, return_index=True, return_counts=True)
+        shuffled = np.random.default_rng(seed).permutation(len(sizes))
+        dealt = np.empty(len(sizes), np.int32)
+        dealt[np.lexsort((shuffled, -sizes, codes[firsts]))] = np.arange(len(sizes)) % count
+        folds = dealt[clusters]
+        found = [(folds != fold, folds == fold) for fold in range(count)]
+    return [Split(*map(np.flatnonzero, each)) for each in found if each[0].any() and each[1].any()]
+
+
+def _through_time(
+    order: np.ndarray, clusters: np.ndarray, count: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """As `TimeSeriesSplit`, but rows of one moment are never parted, and none is tested whose
+    cluster was learnt."""
+    size, ordered = len(order) // (count + 1), np.sort(order)
+    if not size:
+        return []
+    starts = ordered[len(order) - size * np.arange(count, 0, -1)]
+    found = []
+    for start, stop in zip(starts, [*starts[1:], np.inf], strict=True):
+        train = order < start
+        found.append((train, ~train & (order < stop) & ~np.isin(clusters, clusters[train])))
+    return found
+
+
+def row_keys(inputs: Matrix) -> np.ndarray:
+    """A hash of each row's inputs."""
+    values = inputs if isinstance(inputs, np.ndarray) else inputs.data
+    bits = np.add(values, 0, dtype=np.float64).view(np.uint64)
+    bits ^= bits >> np.uint64(31)
+    odd = np.random.default_rng(0).bit_generator.random_raw(int(inputs.shape[1])) | np.uint64(1)
+    if isinstance(inputs, np.ndarray):
+        return bits @ odd
+    sums = np.zeros(len(bits) + 1, np.uint64)
+    np.cumsum(bits * odd[inputs.indices], out=sums[1:])
+    return np.diff(sums[inputs.indptr])
+
+
+def equal_rows_are_copies(sample: Matrix, rows: int) -> bool:
+    """Rows of a few categories are often equal by chance. Rows that hold much hardly ever are."""
+    needed = np.log(_POSSIBLE_ROWS_FOR_EACH * rows)
+    sample = sample[:: 1 + sample.shape[0] // _ROWS_FOR_ENTROPY]
+    if not isinstance(sample, np.ndarray):
+        shares = np.bincount(sample.indices) / sample.shape[0]
+        if (entropy := _entropy(shares)) > needed:
+            return True
+        return (
+            entropy + _entropy(np.unique(sample.data, return_counts=True)[1] / sample.nnz) > needed
+        )
+    entropy = 0.0
+    for column in sample.T:
+        entropy += _entropy(np.unique(column, return_counts=True)[1] / len(column))
+        if entropy > needed:
+            return True
+    return False
+
+
+def _entropy(shares: np.ndarray) -> float:
+    shares = shares[shares > 0]
+    return float(-(shares * np.log(shares)).sum())

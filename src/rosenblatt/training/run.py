@@ -1,0 +1,85 @@
+"""One run of training, in order: read, fit the encoding, learn, and measure on held-out rows."""
+
+from typing import Any
+
+from rosenblatt.errors import RosenblattError, option
+from rosenblatt.features.dataset import Dataset, Where, guess_schema
+from rosenblatt.features.examples import Spooled
+from rosenblatt.model.atomic import check_output
+from rosenblatt.model.model import Model
+from rosenblatt.reading.files import STANDARD_INPUT
+from rosenblatt.reading.opening import open_source
+from rosenblatt.reading.source import Source
+from rosenblatt.training.cluster.connection import connect
+from rosenblatt.training.cluster.parts import Collection, Parts, is_collection
+from rosenblatt.training.cross_validation import cross_validate, make_folds
+from rosenblatt.training.held_out import HeldOut
+from rosenblatt.training.job import Job
+from rosenblatt.training.learning import learn
+from rosenblatt.training.packing import LocalPacker, Packer
+
+
+def run(data: Any, y: Any, job: Job) -> Model:
+    kind = None if job.start_from is None else job.start_from.encoding.kind
+    test = HeldOut(job, kind)
+    if test.source is not None:
+        _protect_inputs(test.source, job)
+    if is_collection(data):
+        return _on_cluster(Collection(data, y, job.reading, kind), test, job)
+    source = open_source(data, job.reading, y=y, kind=kind)
+    _protect_inputs(source, job)
+    return (_here if job.workers is None and job.scheduler is None else _on_cluster)(
+        source, test, job
+    )
+
+
+def _protect_inputs(source: Source, job: Job) -> None:
+    for path in (job.output, job.checkpoint):
+        if path is not None:
+            check_output(path, source.paths)
+
+
+def _here(source: Source, test: HeldOut, job: Job) -> Model:
+    job.watcher.stage("Reading")
+    earlier = job.start_from
+    schema = earlier.encoding.learning_schema if earlier else guess_schema(source, job.features)
+    examples = Spooled.read(source, schema, lambda count: job.watcher.rows(count, source))
+    dataset = _dataset(examples, job)
+    folds = make_folds(dataset, job.cv, job.settings.random_state) if job.cv else None
+    model = _learn(dataset, LocalPacker(examples, job.settings), test, job)
+    if folds:
+        cross_validate(model, dataset, folds, job)
+    return model
+
+
+def _on_cluster(source: Source | Collection, test: HeldOut, job: Job) -> Model:
+    if job.cv is not None:
+        raise RosenblattError(
+            f"{option('cv')} runs on one machine. On a cluster, use {option('test')}.", "option"
+        )
+    if isinstance(source, Source) and (
+        source.name == STANDARD_INPUT or not all(path.is_file() for path in source.paths)
+    ):
+        raise RosenblattError(f"A cluster cannot read {source.name}. Save the rows in a file.")
+    job.watcher.stage("Starting the cluster")
+    with connect(job.workers, job.scheduler) as client:
+        job.watcher.stage("Reading")
+        schema = job.start_from.encoding.learning_schema if job.start_from else None
+        parts = Parts.read(client, source, schema, job.features, job.settings)
+        return _learn(_dataset(parts, job), parts, test, job)
+
+
+def _dataset(examples: Where, job: Job) -> Dataset[Where]:
+    earlier, seed = job.start_from, job.settings.random_state
+    if earlier is None:
+        return Dataset.fit(examples, job.features, seed=seed)
+    classes = earlier.classes.extended(examples.survey.labels, examples.where, examples.notes)
+    return Dataset(examples, earlier.encoding, classes, examples.sample(seed))
+
+
+def _learn(dataset: Dataset[Any], packer: Packer, test: HeldOut, job: Job) -> Model:
+    test.read(dataset.encoding)
+    learnt, notes = learn(dataset, packer, job), dataset.notes
+    test.assess(learnt, notes)
+    learnt.model.report.notes, learnt.model.report.warnings = notes.remarks, notes.warnings
+    return learnt.model

@@ -1,0 +1,175 @@
+"""Trial fits on folds of the sample. Their held-out scores choose the boundary and calibrate it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from rosenblatt.engine.blocks import Blocks
+from rosenblatt.engine.passes import Block
+from rosenblatt.engine.rows import usable
+from rosenblatt.engine.scoring import scores
+from rosenblatt.engine.settings import Settings
+from rosenblatt.engine.state import Plane
+from rosenblatt.engine.trainer import Trainer
+from rosenblatt.features.dataset import Dataset
+from rosenblatt.features.matrices import Matrix, stack
+from rosenblatt.model.decision import for_each_class
+from rosenblatt.training.calibrating import HeldOutScores
+from rosenblatt.training.folds import Split, Ties, equal_rows_are_copies, row_keys, splits
+
+LEAST_ROWS = 30
+LEAST_OF_A_CLASS = 5
+FEW_GLYPHS = 1000
+_FOLDS = 4
+_ENOUGH_HELD_OUT = 3000
+_ENOUGH_OF_THE_RARER = 200
+_MOST_SCORES = 2**22
+
+Learner = Callable[[Blocks], Iterator[Plane]]
+"""Gives the planes of one run, at each of some stages."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """How one way of learning did."""
+
+    held_out: HeldOutScores
+    """In deviations of the scores of the rows that were learnt."""
+
+    @cached_property
+    def _fitted(self) -> tuple[float, float, np.ndarray]:
+        return self.held_out.fit(with_intercept=True)
+
+    @property
+    def losses(self) -> np.ndarray:
+        return self._fitted[2]
+
+    @property
+    def loss(self) -> float:
+        return self.held_out.mean(self.losses)
+
+    @cached_property
+    def right(self) -> np.ndarray:
+        """At the most accurate cut."""
+        held_out, (slope, intercept, _) = self.held_out, self._fitted
+        if held_out.scores.shape[1] > 2:
+            return held_out.right
+        return (slope * held_out.scores[:, 1] + intercept > 0) == held_out.truth
+
+    def figures(self) -> dict[str, float]:
+        return {"accuracy": self.held_out.mean(self.right), "log_loss": self.loss}
+
+    def on_scale_of(self, learnt: np.ndarray) -> HeldOutScores:
+        """A longer run on more rows has larger scores. `learnt` are its scores for the sample."""
+        return replace(self.held_out, scores=self.held_out.scores * (_spread(learnt) or 1.0))
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    inputs: Matrix
+    codes: np.ndarray
+    weights: np.ndarray
+    """The user's, times how many rows each stands for. Their mean is 1."""
+    classes: int
+    ties: Ties
+    copies_matter: bool
+    made_up: tuple[Matrix, np.ndarray] | None
+    """Further inputs to learn from, and the row that each is a copy of."""
+    seed: int
+    least_rows: int = LEAST_ROWS
+
+    @classmethod
+    def of(cls, dataset: Dataset[Any], augment: bool, seed: int) -> Self:
+        batches, inputs = dataset.sample.batches, dataset.sample_inputs()
+        codes = np.concatenate(
+            [dataset.classes.codes(each.labels) for each in batches if each.labels is not None]
+        )
+        weights = dataset.sample.stands_for()
+        if batches[0].weight is not None:
+            weights *= np.concatenate([each.weight for each in batches if each.weight is not None])
+        copies_matter = equal_rows_are_copies(inputs, dataset.rows)
+        ties = Ties.of(batches, row_keys(inputs) if copies_matter else None)
+        made_up = None
+        if augment and dataset.sample.whole and dataset.rows <= FEW_GLYPHS:
+            made_up = dataset.encoding.sensors[0].made_up(batches, np.random.default_rng(seed))
+        weights /= weights.mean() or 1
+        return cls(
+            inputs, codes, weights, len(dataset.classes.names), ties, copies_matter, made_up, seed
+        )
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        """As many folds as give enough held-out rows; none if there are too few to go by."""
+        counted, chosen = self.weights > 0, list[Split]()
+        found = splits(self.codes, self.ties, _FOLDS, self.seed)
+        tested = np.zeros(self.classes, int)
+        for train, test in reversed(found):  # through time, the last is most like the final run
+            train, test = train[counted[train]], test[counted[test]]
+            if np.ptp(self.codes[train]) if len(train) else False:
+                test = test[:: 1 + len(test) * self.classes // _MOST_SCORES]
+                chosen.append(Split(train, test))
+                tested += np.bincount(self.codes[test], minlength=self.classes)
+            if tested.sum() >= _ENOUGH_HELD_OUT and np.sort(tested)[-2] >= _ENOUGH_OF_THE_RARER:
+                break
+        enough = tested.sum() >= self.least_rows and np.sort(tested)[-2] >= LEAST_OF_A_CLASS
+        return chosen if enough else []
+
+    def run(self, expand: Callable[[Matrix], Matrix], learner: Learner) -> list[Outcome]:
+        """An outcome for each of the learner's stages; none if there are too few rows."""
+        if not self.splits:
+            return []
+        features = usable(expand(self.inputs))
+        extra = self.made_up and (usable(expand(self.made_up[0])), self.made_up[1])
+        folds = []
+        for train, test in self.splits:
+            matrix, rows = features[train], train
+            if extra:
+                copies = np.flatnonzero(np.isin(extra[1], train))
+                matrix, rows = stack([matrix, extra[0][copies]]), np.append(train, extra[1][copies])
+            weights = self.weights[rows] if np.ptp(self.weights) else None
+            planes = learner(Blocks.of(Block(matrix, self.codes[rows], weights)))
+            parts = features[test], features[train[:: 1 + len(train) // 1000]]
+            folds.append(
+                [[for_each_class(scores(each, plane, None)) for each in parts] for plane in planes]
+            )
+        tested = np.concatenate([test for _, test in self.splits])
+        outcomes = []
+        for stage in zip(*folds, strict=True):
+            spreads = [_spread(learnt) or 1.0 for _, learnt in stage]
+            pooled = np.concatenate(
+                [new / each for (new, _), each in zip(stage, spreads, strict=True)]
+            )
+            outcomes.append(
+                Outcome(HeldOutScores(pooled, self.codes[tested], self.weights[tested]))
+            )
+        return outcomes
+
+
+def from_zero(
+    settings: Settings, names: list[str], scales: np.ndarray | None, stages: list[int]
+) -> Learner:
+    """Learning from zero, with a plane after at most each of `stages` epochs."""
+
+    def learn(data: Blocks) -> Iterator[Plane]:
+        trainer = Trainer.start(settings, names, data.moments(), data, None, scales)
+        for epochs in stages:
+            trainer.settings = replace(settings, max_iter=epochs)
+            yield trainer.run(data)[0]
+
+    return learn
+
+
+def _spread(scores: np.ndarray) -> float:
+    centred = scores - scores.mean(axis=1, keepdims=True)
+    return float(np.sqrt(centred.var(axis=0).mean()))
+
+
+def lead_in_errors(gains: np.ndarray, weights: np.ndarray) -> float:
+    """The mean of each row's gain, in standard errors."""
+    shares = weights / weights.sum()
+    mean = (shares * gains).sum()
+    error = np.sqrt(np.square(shares * (gains - mean)).sum())
+    return float(mean / error) if error else float(np.sign(mean) * 1e9)

@@ -31,6 +31,18 @@ def naive_perceptron(X, y, *, epochs, margin=0.0, rate=1.0, weight=None, average
     return w[:, :-1], w[:, -1], updates
 
 
+def naive_penalised(X, y, *, epochs, margin, l1, l2):
+    """Dual averaging for two classes: the weights are the summed updates, shrunk by the time."""
+    X = np.column_stack([X, np.ones(len(X))])
+    summed, penalised = np.zeros(X.shape[1]), np.arange(X.shape[1]) < X.shape[1] - 1
+    w = summed.copy()
+    for time, (x, sign) in enumerate(list(zip(X, 2 * y - 1, strict=True)) * epochs, 1):
+        if sign * (w @ x) <= margin:
+            summed += sign * x
+        w = np.sign(summed) * np.maximum(abs(summed) - time * l1 * penalised, 0) / (1 + time * l2)
+    return w[:-1], w[-1]
+
+
 def noisy_rule(rows, columns, classes=2, noise=0.05, seed=0):
     rng = np.random.default_rng(seed)
     X = rng.standard_normal((rows, columns))

@@ -1,5 +1,4 @@
 import itertools
-import pickle
 import signal
 import subprocess
 import sys
@@ -144,34 +143,6 @@ def test_a_warm_start_goes_on_from_the_weights():
         twice.fit(X, y % 2)
 
 
-def test_passes_of_partial_fit_are_epochs_of_fit():
-    X, y = noisy_rule(100, 4, classes=3, noise=0.3)
-    stream = PerceptronClassifier()
-    for _ in range(3):
-        stream = pickle.loads(pickle.dumps(stream)).partial_fit(X, y)
-    np.testing.assert_allclose(stream.coef_, PerceptronClassifier(max_iter=3).fit(X, y).coef_)
-
-
-@pytest.mark.parametrize("size", [1, 50])
-def test_a_stream_scales_itself_and_meets_its_classes(size):
-    X, y = noisy_rule(2000, 4, classes=4, noise=0)
-    X, y = X * [1e-4, 1, 1e3, 1e6] + [5, 0, 1e9, 0], np.array(["d", "ccc", "a", "bb"])[y]
-    stream = PerceptronClassifier()
-    for start in range(0, 2000, size):
-        stream.partial_fit(X[start : start + size], y[start : start + size].tolist())
-    assert stream.classes_.tolist() == ["a", "bb", "ccc", "d"]
-    assert stream.score(X, y) > 0.9
-
-
-def test_a_bad_batch_loses_nothing():
-    X, y = noisy_rule(50, 3)
-    hurt, spared = (PerceptronClassifier().partial_fit(X, y) for _ in range(2))
-    for method in (hurt.partial_fit, hurt.fit):
-        with pytest.raises(ValueError, match="NaN"):
-            method(np.vstack([X, [0, np.nan, 0]]), [*y, 7])
-    assert (hurt.partial_fit(X, y).coef_ == spared.partial_fit(X, y).coef_).all()
-
-
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
 def test_frames_in_searches_and_calibration(frame):
     X, y = noisy_rule(200, 3, classes=3, noise=0)
@@ -266,6 +237,12 @@ def test_bad_labels(y, message):
         ("class_weight", {"typo": 2}),
         ("class_weight", {0: -1}),
         ("n_jobs", 0),
+        ("tol", -1),
+        ("penalty", "l3"),
+        ("alpha", -1),
+        ("l1_ratio", 2),
+        ("validation_fraction", 1),
+        ("memory", 0),
     ],
 )
 def test_nonsense_parameters_are_named(name, value):
@@ -281,12 +258,3 @@ def test_a_wrong_width_or_index_is_refused():
     broken.indices[1] = 9
     with pytest.raises(ValueError, match="indices"):
         model.predict(broken)
-
-
-def test_partial_fit_goes_on_from_assigned_weights_and_checks_class_weights():
-    X, y = noisy_rule(500, 5)
-    model = PerceptronClassifier().fit(X, y)
-    model.coef_, model.intercept_ = -model.coef_, -model.intercept_
-    assert model.partial_fit(X[:1], y[:1]).score(X, y) < 0.3
-    with pytest.raises(ValueError, match="class_weight"):
-        PerceptronClassifier(class_weight={"1": 20}).partial_fit(X, y, classes=[0, 1])

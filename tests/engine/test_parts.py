@@ -53,7 +53,7 @@ def test_history_is_the_same_however_epochs_are_grouped(seed, epochs):
     history = History()
     for group in np.split(tallies, np.unique(rng.integers(1, epochs + 1, 6))):
         if len(group):
-            history.record(group)
+            history.record(group, 0.01)
     fewest, stale = np.inf, 0
     for updates in tallies[:, 1]:
         stale, fewest = 0 if updates < 0.99 * fewest else stale + 1, min(fewest, updates)

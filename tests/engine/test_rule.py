@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from oracles import naive_perceptron, noisy_rule
+from oracles import naive_penalised, naive_perceptron, noisy_rule
 from scipy import sparse
 from sklearn import linear_model
 
@@ -34,7 +34,7 @@ def whole_number_problems(draw):
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
     rows, columns = draw(st.integers(2, 60)), draw(st.integers(1, 45))
     X = rng.integers(-3, 4, (rows, columns)) * (rng.random((rows, columns)) < 0.6)
-    y = rng.integers(draw(st.sampled_from([2, 2, 3, 4, 6, 11, 30])), size=rows)
+    y = rng.integers(draw(st.sampled_from([2, 2, 3, 4, 6, 11, 30, 70])), size=rows)
     assume(len(set(y)) > 1)
     return X.astype(float), y, rng.integers(0, 3, rows) + (np.arange(rows) == 0)
 
@@ -81,6 +81,21 @@ def test_defaults_equal_a_naive_learner_on_a_scaled_copy(
     model = PerceptronClassifier(max_iter=4, shuffle=False).fit(storage(X), y)
     found = model.decision_function(storage(X)).reshape(200, -1)
     np.testing.assert_allclose(found * margin, scaled @ coef.T + intercept, atol=1e-6)
+
+
+@pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("ratio", [0, 0.3, 1])
+def test_penalties_equal_a_naive_learners(storage, ratio):
+    X, y = noisy_rule(150, 11, noise=0.2)
+    coef, intercept = naive_penalised(
+        X, y, epochs=1, margin=1, l1=0.05 * ratio, l2=0.05 * (1 - ratio)
+    )
+    options = {"penalty": "elasticnet", "alpha": 0.05, "l1_ratio": ratio, **PLAIN}
+    for method in ("fit", "partial_fit"):
+        model = PerceptronClassifier(variant="classic", margin=1, max_iter=1, **options)
+        getattr(model, method)(storage(X), y)
+        np.testing.assert_allclose(model.coef_[0], coef, atol=1e-12)
+        np.testing.assert_allclose(model.intercept_, intercept, atol=1e-12)
 
 
 @given(st.integers(0, 2**32), st.integers(1, 12), st.floats(0.02, 0.5))

@@ -8,8 +8,8 @@ from typing import Protocol
 
 import numpy as np
 
-from rosenblatt.engine.kernels import Rule
 from rosenblatt.engine.moments import Moments, measure
+from rosenblatt.engine.net import Rule
 from rosenblatt.engine.passes import Block, Passes, learn_block
 from rosenblatt.engine.rows import Result, ahead
 from rosenblatt.engine.scoring import guesses

@@ -1,66 +1,71 @@
-"""What kernels do with a row of a C-ordered array. Each neuron's weights lie together."""
+"""What kernels do with a row of a C-ordered array. Each neuron's weights lie together.
+
+Weights take longer to fetch than to multiply, so rows are multiplied four at a time. Their products
+wait in `sums` until their turn, and an update corrects those that are waiting.
+"""
 
 from typing import Any
 
 import numpy as np
 
 from rosenblatt.engine.jit import inline
+from rosenblatt.engine.net import ROWS_AT_ONCE, Net, Rule
 from rosenblatt.engine.order import row_at
-from rosenblatt.engine.simd import LANES, add, item, load, prefetch, repeat, store, total
+from rosenblatt.engine.simd import (
+    LANES,
+    add,
+    add_products,
+    load,
+    load_each,
+    prefetch,
+    repeat,
+    store,
+    total,
+)
 
-_BYTES_AHEAD = 1600
+_BYTES_AHEAD = 2400
+_NEURONS_AT_ONCE = 5 if LANES == 8 else 3
+"""As many as leave every sum in a register."""
 
 
-def dot(rows: Any, order: np.ndarray, position: int, weights: np.ndarray, sums: Any) -> None:
-    """Set `sums[0]` to a row's product with each neuron's weights.
-
-    Many neurons' weights take longer to fetch than to multiply, so rows go in pairs, and `sums[1]`
-    keeps the second one's products until its turn.
-    """
-    width, neurons = rows.shape[1], sums.shape[1]
-    start = row_at(order, position) * width
-    ahead = 1 + _BYTES_AHEAD // (width * rows.itemsize)
-    if neurons == 1:
-        coming = row_at(order, position + ahead) * width
-        sums[0, 0] = _dot(rows, start, coming, weights, 0)
-    elif position % 2:
-        for neuron in range(neurons):
-            sums[0, neuron] = sums[1, neuron]
+def dot(rows: Any, order: Any, position: int, weights: np.ndarray, sums: Any) -> None:
+    """Set `sums[0]` to a row's product with each neuron. Call it for each position in turn."""
+    turn, neurons = position & (ROWS_AT_ONCE - 1), sums.shape[1]
+    if turn == 0:
+        starts = _starts(rows, order, position)
+        ahead = max(ROWS_AT_ONCE, _BYTES_AHEAD // (rows.shape[1] * rows.itemsize))
+        coming = _starts(rows, order, position + ahead)
+        if neurons == 1:
+            _multiply(rows, starts, coming, weights, 0, (0,), sums)
+        else:
+            for first in range(0, neurons, _NEURONS_AT_ONCE):
+                offsets = _offsets(first, neurons - 1, rows.shape[1])[:_NEURONS_AT_ONCE]
+                _multiply(rows, starts, coming, weights, first, offsets, sums)
     else:
-        second = row_at(order, position + 1) * width
-        for neuron in range(0, neurons, 5):
-            coming = row_at(order, position + 1 + ahead + min(neuron, 1)) * width
-            _dot_pair_with_five(rows, start, second, coming, weights, neuron, sums)
+        for neuron in range(neurons):
+            sums[0, neuron] = sums[turn, neuron]
 
 
 def add_row(
-    rows: Any, order: Any, position: int, table: Any, rule: Any, neuron: int, step: float, sums: Any
-) -> float:
-    """Add `step` times the scaled row to a neuron. Returns its new product with the centre.
-
-    A product that is waiting in `sums[1]` is brought up to date.
-    """
-    width = rows.shape[1]
-    start, first, whole = row_at(order, position) * width, neuron * width, width - width % LANES
-    shifts = repeat(0.0)
+    rows: Any, order: Any, position: int, net: Net, rule: Rule, up: int, down: int, step: float
+) -> None:
+    """Add `step` times the scaled row to one neuron, and take it from another if that differs."""
+    width, zero = rows.shape[1], repeat(0.0)
+    turn, whole = position & (ROWS_AT_ONCE - 1), width - width % LANES
+    start = row_at(order, position) * width
+    waiting = _starts(rows, order, position - turn)[1:]
+    sums = (zero, zero, (zero, zero, zero))
     for column in range(0, whole, LANES):
-        values, weights = load(rows, start + column), load(table, first + column)
-        if rule.scaled:
-            scale, centre = load(rule.scale, column), load(rule.centre, column)
-            weights += (values - centre) * scale * (scale * repeat(step))
-            shifts += weights * centre
-        else:
-            weights += values * repeat(step)
-        store(table, first + column, weights)
-    shift = total(shifts)
-    for column in range(whole, width):
-        scale, centre = item(rule.scale, column), item(rule.centre, column)
-        add(table, first + column, (item(rows, start + column) - centre) * scale * (scale * step))
-        shift += item(table, first + column) * centre
-    if sums.shape[1] > 1 and position % 2 == 0:
-        second = row_at(order, position + 1) * width
-        sums[1, neuron] = _dot(rows, second, second, table, first)
-    return shift
+        sums = _add_part(rows, start, waiting, column, LANES, net, rule, up, down, step, sums)
+    sums = _add_part(rows, start, waiting, whole, width - whole, net, rule, up, down, step, sums)
+    if rule.scaled:
+        net.shift[down], net.shift[up] = total(sums[1]), total(sums[0])
+    if len(net.sums):
+        for later in range(1, ROWS_AT_ONCE):
+            change = total(sums[2][later - 1])
+            add(net.sums, later * len(net.bias) + up, change)
+            if down != up:
+                add(net.sums, later * len(net.bias) + down, -change)
 
 
 def fetch_ahead(rows: Any, order: np.ndarray, position: int) -> None:
@@ -71,56 +76,79 @@ def fetch_ahead(rows: Any, order: np.ndarray, position: int) -> None:
 
 
 @inline
-def _dot(rows: Any, start: int, coming: int, weights: np.ndarray, first: int) -> float:
-    """One row times one neuron. The `coming` row is fetched on the way."""
-    width, column = rows.shape[1], 0
-    a = b = c = d = repeat(0.0)
-    while column + 16 <= width:  # four sums, so that no addition waits for the one before
-        prefetch(rows, coming + column)
-        if rows.itemsize == 8:
-            prefetch(rows, coming + column + 8)
-        a += load(rows, start + column) * load(weights, first + column)
-        b += load(rows, start + column + 4) * load(weights, first + column + 4)
-        c += load(rows, start + column + 8) * load(weights, first + column + 8)
-        d += load(rows, start + column + 12) * load(weights, first + column + 12)
-        column += 16
-    prefetch(rows, coming + column)
-    prefetch(rows, coming + width - 1)
-    while column + LANES <= width:
-        a += load(rows, start + column) * load(weights, first + column)
-        column += LANES
-    return total((a + b) + (c + d)) + _dot_tail(rows, start, weights, first)
+def _starts(rows: Any, order: np.ndarray, position: int) -> tuple[int, int, int, int]:
+    width = rows.shape[1]
+    first, second = row_at(order, position), row_at(order, position + 1)
+    third, fourth = row_at(order, position + 2), row_at(order, position + 3)
+    return first * width, second * width, third * width, fourth * width
 
 
 @inline
-def _dot_tail(rows: Any, start: int, weights: np.ndarray, first: int) -> float:
-    """The columns that do not fill a vector."""
-    width, result = rows.shape[1], 0.0
-    for column in range(width - (width & (LANES - 1)), width):
-        result += item(rows, start + column) * item(weights, first + column)
-    return result
+def _offsets(first: int, last: int, width: int) -> tuple[int, int, int, int, int]:
+    """Where five neurons' weights start. The last neuron stands in for any beyond it."""
+    a, b, c, d = (
+        min(first + 1, last),
+        min(first + 2, last),
+        min(first + 3, last),
+        min(first + 4, last),
+    )
+    return first * width, a * width, b * width, c * width, d * width
 
 
 @inline
-def _dot_pair_with_five(
-    rows: Any, start: int, second: int, coming: int, weights: np.ndarray, neuron: int, sums: Any
+def _multiply(
+    rows: Any, starts: Any, coming: Any, weights: Any, first: int, offsets: Any, sums: Any
 ) -> None:
-    """Ten products fill the vector registers. The last neuron stands in for any beyond it."""
-    width, last = rows.shape[1], sums.shape[1] - 1
-    a, b, c = neuron * width, min(neuron + 1, last) * width, min(neuron + 2, last) * width
-    d, e = min(neuron + 3, last) * width, min(neuron + 4, last) * width
-    a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = e0 = e1 = repeat(0.0)
-    for column in range(0, width - LANES + 1, LANES):
-        prefetch(rows, coming + column)
-        one, two = load(rows, start + column), load(rows, second + column)
-        a0, a1 = a0 + one * load(weights, a + column), a1 + two * load(weights, a + column)
-        b0, b1 = b0 + one * load(weights, b + column), b1 + two * load(weights, b + column)
-        c0, c1 = c0 + one * load(weights, c + column), c1 + two * load(weights, c + column)
-        d0, d1 = d0 + one * load(weights, d + column), d1 + two * load(weights, d + column)
-        e0, e1 = e0 + one * load(weights, e + column), e1 + two * load(weights, e + column)
-    firsts = (total(a0), total(b0), total(c0), total(d0), total(e0))
-    seconds = (total(a1), total(b1), total(c1), total(d1), total(e1))
-    for offset in range(min(5, last + 1 - neuron)):
-        first = (neuron + offset) * width
-        sums[0, neuron + offset] = firsts[offset] + _dot_tail(rows, start, weights, first)
-        sums[1, neuron + offset] = seconds[offset] + _dot_tail(rows, second, weights, first)
+    """Four rows times a group of neurons, which starts with the `first`."""
+    width, neurons, group = rows.shape[1], sums.shape[1], len(offsets)
+    whole = width - width % LANES
+    values = load_each(rows, whole, width - whole, starts)
+    products = add_products(None, values, load_each(weights, whole, width - whole, offsets))
+    # Each group fetches its share of the coming rows.
+    groups = -(-neurons // group)
+    fetched, stride = first // group * width * 256 // groups, LANES * 256 // groups
+    for column in range(0, whole, LANES):
+        for start in coming:
+            prefetch(rows, start + (fetched >> 8))
+        fetched += stride
+        values = load_each(rows, column, LANES, starts)
+        products = add_products(products, values, load_each(weights, column, LANES, offsets))
+    for start in coming:
+        prefetch(rows, start + width - 1)
+    for row in range(ROWS_AT_ONCE):
+        for index in range(group):
+            sums[row, min(first + index, neurons - 1)] = total(products[row * group + index])
+
+
+@inline
+def _add_part(
+    rows: Any,
+    start: int,
+    waiting: Any,
+    column: int,
+    count: int,
+    net: Net,
+    rule: Rule,
+    up: int,
+    down: int,
+    step: float,
+    sums: Any,
+) -> Any:
+    """Update `count` columns, and add to both neurons' shifts and the waiting rows' changes."""
+    width, (up_shift, down_shift, changes) = rows.shape[1], sums
+    values, centre = load(rows, start + column, count), repeat(0.0)
+    if rule.scaled:
+        scale, centre = load(rule.scale, column, count), load(rule.centre, column, count)
+        change = (values - centre) * scale * (scale * repeat(step))
+    else:
+        change = values * repeat(step)
+    weights = load(net.weights, up * width + column, count) + change
+    store(net.weights, up * width + column, count, weights)
+    up_shift += weights * centre
+    if down != up:
+        weights = load(net.weights, down * width + column, count) - change
+        store(net.weights, down * width + column, count, weights)
+        down_shift += weights * centre
+    if len(net.sums):
+        changes = add_products(changes, (change,), load_each(rows, column, count, waiting))
+    return up_shift, down_shift, changes

@@ -8,8 +8,6 @@ import numpy as np
 from rosenblatt.engine.settings import Settings
 
 MOST_KEPT = 1000
-PROGRESS = 0.99
-"""An epoch makes progress when it has under this share of the fewest updates so far."""
 
 
 class Epoch(NamedTuple):
@@ -22,6 +20,8 @@ class Epoch(NamedTuple):
 
 def patience(settings: Settings, rows: int) -> int | None:
     """How many epochs without progress make a plateau. Short epochs are noisy, and get more."""
+    if settings.tol is None:
+        return None
     if isinstance(settings.n_iter_no_change, str):
         return min(500, max(5, 10_000 // rows))
     return settings.n_iter_no_change
@@ -33,22 +33,22 @@ class History:
 
     kept: list[Epoch] = field(default_factory=list)
     stride: int = 1
-    fewest_updates: int = 2**62
+    fewest: float = 2.0**62
     since_progress: int = 0
 
     @property
     def epochs(self) -> int:
         return self.kept[-1].epoch if self.kept else 0
 
-    def record(self, tallies: np.ndarray) -> None:
-        """Add epochs, each a row of mistakes and updates."""
-        updates = tallies[:, 1]
-        fewest = np.minimum.accumulate(np.append(self.fewest_updates, updates))
-        progress = np.flatnonzero(updates < PROGRESS * fewest[:-1])
-        self.since_progress += len(updates)
-        if len(progress):
-            self.since_progress = len(updates) - 1 - int(progress[-1])
-        self.fewest_updates = int(fewest[-1])
+    def record(self, tallies: np.ndarray, tol: float | None, errors: float | None = None) -> None:
+        """Add epochs, each a row of mistakes and updates.
+
+        Progress is a share `tol` fewer updates than ever, or fewer held-out `errors` if given.
+        """
+        for count in tallies[:, 1].tolist() if errors is None else [errors]:
+            progress = count < (1 - (tol or 0)) * self.fewest
+            self.since_progress = 0 if progress else self.since_progress + 1
+            self.fewest = min(self.fewest, count)
 
         first, last = self.epochs + 1, self.epochs + len(tallies)
         while last > self.stride * MOST_KEPT:

@@ -1,8 +1,10 @@
 """How kernels are compiled and cached."""
 
+import pickle
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,23 +12,45 @@ import numba
 from numba.core import event
 from numba.extending import overload, register_jitable
 
+from rosenblatt.errors import RosenblattError
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they go without reference counting, which costs a third of the loop.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_INLINED = {**_OPTIONS, "forceinline": True, "no_cfunc_wrapper": True}
+_CALLED = {**_OPTIONS, "no_cfunc_wrapper": True}
+_INLINED = {**_CALLED, "forceinline": True}
 
 # Numba's cache notices edits only in a kernel's own file, so names carry a stamp of them all.
-_STAMP = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+_STAMP = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.rglob("*.py")))))
 
 
 def kernel(function: Function) -> Function:
     """Compile an entry point on first use, for the types that it is given."""
+    if numba.config.DISABLE_JIT:
+        return _refuse  # type: ignore[return-value]
     function.__qualname__ += f"_{_STAMP:08x}"
     try:
-        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+        compiled = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # no cache folder is writable
-        return numba.njit(nogil=True, **_OPTIONS)(function)
+        compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        try:
+            return compiled(*arguments)
+        except (EOFError, pickle.UnpicklingError):  # a cache file was cut short, as by a power cut
+            compiled.recompile()  # which forgets the cache
+            return compiled(*arguments)
+
+    overload(call, jit_options=_CALLED, strict=False)(lambda *arguments: function)
+    return call  # type: ignore[return-value]
+
+
+def _refuse(*arguments: Any) -> None:
+    raise RosenblattError(
+        "NUMBA_DISABLE_JIT is set, and Rosenblatt's engine only runs compiled. Unset it.", "option"
+    )
 
 
 def inline(function: Function) -> Function:

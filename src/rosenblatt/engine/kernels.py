@@ -1,151 +1,73 @@
 """The perceptron rule, compiled. Dense and sparse rows go through the same loop."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine import dense, sparse
-from rosenblatt.engine.jit import by_storage, inline, kernel
+from rosenblatt.engine.jit import inline, kernel
+from rosenblatt.engine.net import Examples, Log, Net, Rule
+from rosenblatt.engine.neurons import contest, dot, fetch_ahead, is_mistake, score, update
 from rosenblatt.engine.order import row_at, shuffle
 from rosenblatt.engine.simd import item, prefetch
 
-dot = by_storage(dense.dot, sparse.dot)
-add_row = by_storage(dense.add_row, sparse.add_row)
-fetch_ahead = by_storage(dense.fetch_ahead, sparse.fetch_ahead)
-
-
-class Net(NamedTuple):
-    """The neurons: one for two classes, else one for each.
-
-    A score is `weights · (row - centre) + bias`. Rows are never scaled or centred in memory: the
-    scale is folded into each update, and `shift` holds `weights · centre`.
-    """
-
-    weights: np.ndarray
-    timed_weights: np.ndarray
-    """The sum of each update times the number of rows seen before it. The average of all the
-    weights so far is `weights - timed_weights / seen`, so a row that is right costs nothing."""
-    bias: np.ndarray
-    timed_bias: np.ndarray
-    shift: np.ndarray
-    sums: np.ndarray
-    """Room for two rows' scores."""
-
-
-class Rule(NamedTuple):
-    steps: np.ndarray
-    """The size of an update, for a row of each class."""
-    margin: float
-    tie: float
-    """Scores this close are equal. Otherwise rounding, and so storage, would break ties."""
-    bias_input: float
-    averaged: bool
-    scaled: bool
-    scale: np.ndarray
-    centre: np.ndarray
-    centred: np.ndarray
-    """The columns whose centre is not 0."""
-
-
-class Log(NamedTuple):
-    """The updates of a pass, so that `timed_weights` can be brought up to date on another core."""
-
-    rows: np.ndarray
-    neurons: np.ndarray
-    """The neuron that the row was added to, and the rival that it was taken from."""
-    steps: np.ndarray
-    """Each times the number of rows seen before it."""
-
 
 @inline
-def learn(
-    rows: Any,
-    labels: np.ndarray,
-    sample_weight: np.ndarray,
-    order: np.ndarray,
-    net: Net,
-    rule: Rule,
-    log: Log,
-    seen: int,
-) -> tuple[int, int]:
-    """Visit rows in `order`. Returns mistakes and updates, or -1 updates on NaN or infinity."""
+def learn(examples: Examples, net: Net, rule: Rule, log: Log, seen: int) -> tuple[int, int]:
+    """Visit the rows in order. Returns mistakes and updates, or -1 updates on NaN or infinity."""
+    rows, order, scores = examples.rows, examples.order, net.sums[0]
     mistakes = updates = 0
-    scores, binary = net.sums[0], len(net.bias) == 1
     for position in range(len(order)):
-        prefetch(labels, row_at(order, position + 12))
-        row = row_at(order, position)
-        truth = item(labels, row)
-        dot(rows, order, position, net.weights, net.sums)
-        if binary:
-            sign, rival = 2.0 * truth - 1.0, 1 - truth
-            lead = sign * (scores[0] + (net.bias[0] - net.shift[0]))
-        else:
-            for neuron in range(len(scores)):
-                scores[neuron] += net.bias[neuron] - net.shift[neuron]
-            sign, rival = 1.0, best_rival(scores, truth, rule.tie)
-            lead = scores[truth] - scores[rival]
+        truth, sample_weight = _label(examples, position)
+        score(rows, order, position, net, rule, rule.penalty, seen + position)
+        rival, lead = contest(scores, truth, rule.tie)
         if not math.isfinite(lead):
             return mistakes, -1
-        if lead > rule.margin + rule.tie:
-            continue
-
-        step = rule.steps[truth] * (sample_weight[row] if len(sample_weight) else 1.0)
-        if step == 0:
-            continue
-        # The one neuron moves toward the row or away; of many, the truth rises and its rival falls.
-        neuron, step, age = 0 if binary else truth, sign * step, float(seen + position)
-        if rule.averaged:
-            log.rows[updates], log.steps[updates] = row, step * age
-            log.neurons[updates, 0], log.neurons[updates, 1] = neuron, rival
-        updates += 1
-        mistakes += lead < -rule.tie or (lead <= rule.tie and rival < truth)
-        for _ in range(1 if binary else 2):
-            shift = add_row(rows, order, position, net.weights, rule, neuron, step, net.sums)
-            net.shift[neuron] = shift
-            net.bias[neuron] += step * rule.bias_input
-            net.timed_bias[neuron] += step * rule.bias_input * age
-            neuron, step = rival, -step
+        step = rule.steps[truth] * sample_weight
+        if lead <= rule.margin + rule.tie and step:
+            update(rows, order, position, net, rule, truth, rival, step)
+            _record(log, updates, order[position], truth, rival, step * (seen + position))
+            mistakes += is_mistake(truth, rival, lead, rule.tie)
+            updates += 1
     return mistakes, updates
 
 
 @inline
-def best_rival(scores: np.ndarray, truth: int, tie: float) -> int:
-    """The wrong class with the highest score; the earliest, if several tie."""
-    rival = 1 if truth == 0 else 0
-    for neuron in range(rival + 1, len(scores)):
-        if neuron != truth and scores[neuron] > scores[rival] + tie:
-            rival = neuron
-    return rival
+def _label(examples: Examples, position: int) -> tuple[int, float]:
+    labels, weights, row = examples.labels, examples.sample_weight, item(examples.order, position)
+    prefetch(labels, row_at(examples.order, position + 12))
+    return item(labels, row), item(weights, row) if len(weights) else 1.0
+
+
+@inline
+def _record(log: Log, entry: int, row: int, truth: int, rival: int, step: float) -> None:
+    if len(log.rows):
+        log.rows[entry], log.steps[entry] = row, step
+        log.classes[entry, 0], log.classes[entry, 1] = truth, rival
 
 
 @kernel
-def replay(rows: Any, net: Net, rule: Rule, log: Log, updates: int) -> None:
-    """Add the updates in the log to the timed sums, which learning never reads."""
-    order, no_sums = log.rows[:updates], net.sums[:, :0]
-    for position in range(updates):
+def replay(rows: Any, timed: Net, rule: Rule, log: Log, updates: int) -> None:
+    """Make the logged updates to the timed sums, which learning never reads."""
+    order = log.rows[:updates]
+    for position in range(len(order)):
         fetch_ahead(rows, order, position)
-        step = log.steps[position]
-        for side in range(1 if len(net.bias) == 1 else 2):
-            neuron = item(log.neurons, 2 * position + side)
-            add_row(rows, order, position, net.timed_weights, rule, neuron, step, no_sums)
-            step = -step
+        truth, rival = item(log.classes, 2 * position), item(log.classes, 2 * position + 1)
+        update(rows, order, position, timed, rule, truth, rival, log.steps[position])
 
 
 @kernel
 def run_passes(
-    rows: Any,
-    labels: np.ndarray,
-    sample_weight: np.ndarray,
-    order: np.ndarray,
+    examples: Examples,
     seeding: tuple[int, int, int],
     net: Net,
+    timed: Net,
     rule: Rule,
     log: Log,
     seen: int,
     tallies: np.ndarray,
 ) -> int:
-    """Fill each row of `tallies` with the mistakes and updates of a pass over `order`.
+    """Fill each row of `tallies` with the mistakes and updates of a pass over the examples.
 
     Unless the seed is negative, each pass has a new order. Returns the number of passes made:
     none follows one without updates. The last is left in the log, for the caller to replay.
@@ -153,14 +75,14 @@ def run_passes(
     run, seed, first_epoch = seeding
     for done in range(len(tallies)):
         if seed >= 0:
-            shuffle(order, run, seed, first_epoch + done)
-        mistakes, updates = learn(rows, labels, sample_weight, order, net, rule, log, seen)
+            shuffle(examples.order, run, seed, first_epoch + done)
+        mistakes, updates = learn(examples, net, rule, log, seen)
         tallies[done, 0], tallies[done, 1] = mistakes, updates
-        seen += len(order)
+        seen += len(examples.order)
         if updates <= 0:
             return done + 1
-        if rule.averaged and done + 1 < len(tallies):
-            replay(rows, net, rule, log, updates)
+        if done + 1 < len(tallies):
+            replay(examples.rows, timed, rule, log, updates)
     return len(tallies)
 
 

@@ -22,6 +22,10 @@ class Moments:
     mean: np.ndarray
     deviation: np.ndarray
 
+    @classmethod
+    def none(cls, width: int) -> "Moments":
+        return cls(0, *np.zeros((3, width)))
+
     def merge(self, other: "Moments") -> "Moments":
         if not (self.rows and other.rows):
             return self if self.rows else other
@@ -69,7 +73,7 @@ def _measure(matrix: Any, span: range) -> Moments:
     """Sums are taken from the first row's values, so that a large offset costs no precision."""
     rows, count, width = as_rows(matrix), len(span), matrix.shape[1]
     if not count:
-        return Moments(0, *np.zeros((3, width)))
+        return Moments.none(width)
     if isinstance(rows, Csr):
         table = np.zeros((width, 4))
         pivot, nonzero, sums, squares = table.T
@@ -119,17 +123,17 @@ def _sum_dense(
     for top in range(0, height, 8):  # eight rows at a time, summed in registers
         bottom = min(top + 8, height)
         for column in range(0, whole, LANES):
-            origin = load(pivot, column)
+            origin = load(pivot, column, LANES)
             counted = summed = squared = repeat(0.0)
             for row in range(top, bottom):
                 prefetch(rows, (row + 8) * width + column)
-                values = load(rows, row * width + column)
+                values = load(rows, row * width + column, LANES)
                 counted += is_nonzero(values)
                 summed += values - origin
                 squared += (values - origin) * (values - origin)
-            store(nonzero, column, load(nonzero, column) + counted)
-            store(sums, column, load(sums, column) + summed)
-            store(squares, column, load(squares, column) + squared)
+            store(nonzero, column, LANES, load(nonzero, column, LANES) + counted)
+            store(sums, column, LANES, load(sums, column, LANES) + summed)
+            store(squares, column, LANES, load(squares, column, LANES) + squared)
         for column in range(whole, width):
             for row in range(top, bottom):
                 value = item(rows, row * width + column)

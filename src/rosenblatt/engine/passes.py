@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine.kernels import Log, Rule, replay, run_passes
+from rosenblatt.engine.kernels import replay, run_passes
+from rosenblatt.engine.net import Examples, Log, Rule
 from rosenblatt.engine.order import run_length, shuffle
 from rosenblatt.engine.rows import PRODUCTS_PER_CALL, as_rows, behind, not_finite, read_only
 from rosenblatt.engine.state import State
@@ -62,7 +63,8 @@ def learn_block(
     """Returns a row of mistakes and updates for each epoch run."""
     count = len(block.labels)
     order = np.arange(count, dtype=np.uint32)
-    rows, labels, net = as_rows(block.matrix), read_only(block.labels, np.int32), state.net()
+    rows, labels = as_rows(block.matrix), read_only(block.labels, np.int32)
+    net, timed = state.nets()
     given = np.empty(0) if block.sample_weight is None else block.sample_weight
     sample_weight = read_only(given, np.float64)
 
@@ -71,9 +73,8 @@ def learn_block(
         tallies, room = np.empty((epochs, 2), np.int64), len(order) * rule.averaged
         log = Log(np.empty(room, np.uint32), np.empty((room, 2), np.int32), np.empty(room))
         seeding = (block.run, -1 if seed is None else int(seed), passes.done)
-        done = run_passes(
-            rows, labels, sample_weight, order, seeding, net, rule, log, state.seen, tallies
-        )
+        examples = Examples(rows, labels, sample_weight, order)
+        done = run_passes(examples, seeding, net, timed, rule, log, state.seen, tallies)
         if (updates := tallies[done - 1, 1]) < 0:
             raise not_finite(block.matrix)
         state.seen += done * len(order)
@@ -84,7 +85,7 @@ def learn_block(
         look = None
     if products < _PRODUCTS_WORTH_STRETCHES and look is None:
         tallies, log = run(order, min(passes.most, PRODUCTS_PER_CALL // products), passes.seed)
-        replay(rows, net, rule, log, len(log.rows))
+        replay(rows, timed, rule, log, len(log.rows))
         return tallies
 
     if passes.seed is not None:
@@ -94,7 +95,7 @@ def learn_block(
         for stretch in np.array_split(order, min(count, _STRETCHES)):
             for piece in np.array_split(stretch, 1 + products // _STRETCHES // PRODUCTS_PER_CALL):
                 tallies, log = run(piece, 1, None)
-                hand_over(partial(replay, rows, net, rule, log, len(log.rows)))
+                hand_over(partial(replay, rows, timed, rule, log, len(log.rows)))
                 total += tallies
             if look is not None:
                 look()

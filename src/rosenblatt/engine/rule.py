@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine.kernels import Rule
 from rosenblatt.engine.moments import Moments, length
+from rosenblatt.engine.net import Penalty, Rule
 from rosenblatt.engine.rows import overflow
 from rosenblatt.engine.settings import Settings
-from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.errors import RosenblattError, listing, option
 
 MARGIN_IN_ROW_LENGTHS = 2.0
-_ROUNDING_NOISE = 1e-14
+ROUNDING_NOISE = 1e-14
 _TIE = 1e-9
 
 
@@ -25,13 +25,14 @@ def needs_moments(settings: Settings) -> bool:
 
 
 def scaling(
-    settings: Settings, moments: Moments | None, width: int
+    settings: Settings, moments: Moments | None, width: int, given: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each column's centre and scale, chosen from its values and never from their storage.
 
     A mostly non-zero column is centred and divided by its deviation. A mostly-zero one stays sparse
     and is divided by half the root mean square of its non-zero values, so that rare words are not
     blown up. The two agree on a column that is half ones. A constant column gets the scale 0.
+    Columns whose `given` scale is not NaN take that, and are not centred.
     """
     if moments is None or not settings.standardize:
         return np.zeros(width), np.ones(width)
@@ -44,7 +45,18 @@ def scaling(
     else:
         spread[full] = size[full]
     with np.errstate(over="ignore"):
-        return centre, np.divide(1, spread, np.zeros(width), where=spread > _ROUNDING_NOISE * size)
+        scale = np.divide(1, spread, np.zeros(width), where=spread > ROUNDING_NOISE * size)
+    if given is None:
+        return centre, scale
+    return np.where(np.isnan(given), centre, 0), np.where(np.isnan(given), scale, given)
+
+
+def step_and_margin(settings: Settings) -> tuple[float, float]:
+    """Under an automatic margin, the step has yet to be divided by the rows' size."""
+    step = float(settings.eta0)
+    if isinstance(settings.margin, str):
+        return step, step if has_automatic_margin(settings) else 0.0
+    return step, float(settings.margin)
 
 
 def make_rule(
@@ -54,10 +66,10 @@ def make_rule(
     scale: np.ndarray,
     class_weights: np.ndarray,
     sample_weight: float,
+    rows: int,
 ) -> Rule:
-    """`sample_weight` is the sum, over rows, of class weight times sample weight."""
-    bias_input, step = float(settings.fit_intercept), float(settings.eta0)
-    margin = 0.0 if isinstance(settings.margin, str) else float(settings.margin)
+    """`sample_weight` is the sum, over `rows` rows, of class weight times sample weight."""
+    bias_input, (step, margin) = float(settings.fit_intercept), step_and_margin(settings)
     tie = _TIE * margin
     if moments is not None and needs_moments(settings):
         with np.errstate(over="ignore", invalid="ignore"):
@@ -68,7 +80,7 @@ def make_rule(
         if not np.isfinite(gain):
             raise overflow()
         if has_automatic_margin(settings):
-            margin, step = step, step / (MARGIN_IN_ROW_LENGTHS * gain)
+            step /= MARGIN_IN_ROW_LENGTHS * gain
         tie = _TIE * (margin or step * gain)
     return Rule(
         steps=step * class_weights,
@@ -80,7 +92,17 @@ def make_rule(
         scale=scale,
         centre=centre,
         centred=np.flatnonzero(centre),
+        penalty=make_penalty(settings, step * sample_weight / rows),
     )
+
+
+def make_penalty(settings: Settings, step: float) -> Penalty | None:
+    """`step` is the size of an average row's update."""
+    if settings.penalty is None or not settings.alpha:
+        return None
+    share = {"l1": 1, "l2": 0, "elasticnet": settings.l1_ratio}[settings.penalty]
+    strength = float(settings.alpha * step)
+    return Penalty(strength * float(share), strength * float(1 - share))
 
 
 def compute_class_weight(
@@ -101,6 +123,7 @@ def check_class_weight(settings: Settings, classes: Sequence[Any]) -> None:
         unknown = [label for label in settings.class_weight if label not in classes]
         if unknown and any(label not in settings.class_weight for label in classes):
             raise RosenblattError(
-                f"class_weight (--class-weight) names {listing(unknown)}, but the classes are "
-                f"{listing(classes)}. Give each with the spelling and the type that y has."
+                f"{option('class_weight')} names {listing(unknown)}, but the classes are "
+                f"{listing(classes)}. Give each with the spelling and the type that y has.",
+                "option",
             )

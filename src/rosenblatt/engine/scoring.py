@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.engine.kernels import score_rows
+from rosenblatt.engine.net import ROWS_AT_ONCE
 from rosenblatt.engine.rows import Csr, as_rows, in_threads, not_finite, read_only, spans
 from rosenblatt.engine.state import Plane
 
@@ -42,7 +43,8 @@ def _scorer(matrix: Any, plane: Plane) -> Any:
 
     def score(first: int, into: np.ndarray) -> None:
         order = np.arange(first, first + len(into), dtype=np.uint32)
-        if not score_rows(rows, order, weights, bias, np.empty((2, len(bias))), into):
+        sums = np.empty((ROWS_AT_ONCE, len(bias)))
+        if not score_rows(rows, order, weights, bias, sums, into):
             raise not_finite(matrix)
 
     return score

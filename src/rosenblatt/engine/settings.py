@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
 
 VARIANTS = ("averaged", "classic", "pocket")
+PENALTIES = (None, "l1", "l2", "elasticnet")
 
 
 def _number_or_word(number: type) -> Callable[[str], Any]:
@@ -71,44 +72,69 @@ class Settings:
         "balanced, or weights such as yes=5,no=1.",
         parse=_class_weights,
     )
+    tol: float | None = _setting(
+        0.01,
+        "--tol",
+        "SHARE",
+        "An epoch makes progress when it has this share fewer updates than any before.",
+        parse=_number_or_word(float),
+    )
+    penalty: str | None = _setting(
+        None,
+        "--penalty",
+        "NAME",
+        "l1 sets weak weights to 0, l2 keeps all small, elasticnet does both.",
+        parse=_number_or_word(float),
+    )
+    alpha: float = _setting(0.0001, "--alpha", "NUMBER", "The strength of the penalty.")
+    l1_ratio: float = _setting(0.15, "--l1-ratio", "SHARE", "The part of elasticnet that is l1.")
 
     def __post_init__(self) -> None:
         patience, weights = self.n_iter_no_change, self.class_weight
         self._require("variant", self.variant in VARIANTS, "averaged, classic or pocket")
-        self._require("margin", _is(self.margin, "auto") or _at_least(self.margin, 0), "0 or more")
-        self._require("max_iter", _at_least(self.max_iter, 1, Integral), "a whole number from 1")
+        self._require("margin", _is(self.margin, "auto") or at_least(self.margin, 0), "0 or more")
+        self._require("max_iter", at_least(self.max_iter, 1, Integral), "a whole number from 1")
         self._require(
             "n_iter_no_change",
-            patience is None or _is(patience, "auto") or _at_least(patience, 1, Integral),
+            patience is None or _is(patience, "auto") or at_least(patience, 1, Integral),
             "a whole number from 1, auto or None",
         )
-        self._require("eta0", _at_least(self.eta0, 0) and self.eta0 > 0, "a number above 0")
+        self._require("eta0", at_least(self.eta0, 0) and self.eta0 > 0, "a number above 0")
         self._require(
             "random_state",
-            _at_least(self.random_state, 0, Integral) and self.random_state < 2**63,
+            at_least(self.random_state, 0, Integral) and self.random_state < 2**63,
             "a whole number from 0 to 2**63 - 1",
         )
         self._require(
             "class_weight",
-            all(_at_least(weight, 0) for weight in weights.values())
+            all(at_least(weight, 0) for weight in weights.values())
             if isinstance(weights, dict)
             else weights is None or _is(weights, "balanced"),
             "balanced, or a weight of 0 or more for each label",
         )
+        self._require(
+            "tol",
+            self.tol is None or (at_least(self.tol, 0) and self.tol < 1),
+            "a number from 0 to below 1, or None",
+        )
+        self._require("penalty", self.penalty in PENALTIES, "l1, l2, elasticnet or None")
+        self._require("alpha", at_least(self.alpha, 0), "0 or more")
+        self._require("l1_ratio", at_least(self.l1_ratio, 0) and self.l1_ratio <= 1, "from 0 to 1")
         for name in ("standardize", "shuffle", "fit_intercept"):
             self._require(name, getattr(self, name) in (True, False), "True or False")
 
     def _require(self, name: str, holds: bool, expected: str) -> None:
-        if not holds:
-            flag = self.__dataclass_fields__[name].metadata["flags"][0]
-            raise RosenblattError(
-                f"{name} ({flag}) must be {expected}, not {getattr(self, name)!r}."
-            )
+        require(name, getattr(self, name), holds, expected)
+
+
+def require(name: str, value: Any, holds: bool, expected: str) -> None:
+    if not holds:
+        raise RosenblattError(f"{option(name)} must be {expected}, not {value!r}.", "option")
 
 
 def _is(value: Any, word: str) -> bool:
     return isinstance(value, str) and value == word
 
 
-def _at_least(value: Any, least: int, kind: Any = Real) -> bool:
+def at_least(value: Any, least: int, kind: Any = Real) -> bool:
     return isinstance(value, kind) and not isinstance(value, bool) and least <= value < math.inf

@@ -1,17 +1,19 @@
-"""Vectors of four float64s for kernels. LLVM lowers them to AVX, SSE2 or NEON, whichever is there.
+"""Vectors of float64s for kernels. LLVM lowers them to AVX, SSE2 or NEON, whichever is there.
 
 Arrays must be contiguous, and positions count from their first element whatever their shape.
 """
 
 import operator
+from itertools import product
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
+from numba import config, types
+from numba.core import cgutils, codegen
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-LANES = 4
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANES = 8 if "+avx512f" in _FEATURES else 4
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _INT = ir.IntType(32)
@@ -21,7 +23,7 @@ class _Vector(types.Type):
     pass
 
 
-_VECTOR = _Vector("rosenblatt.vector")
+_VECTOR = _Vector(f"rosenblatt.vector{LANES}")
 
 
 @register_model(_Vector)
@@ -35,26 +37,69 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(array.data, [arguments[1]])
 
 
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def _repeat(builder: Any, value: Any) -> Any:
+    vector = ir.VectorType(value.type, LANES)(ir.Undefined)
+    for lane in range(LANES):
+        vector = builder.insert_element(vector, value, _INT(lane))
+    return vector
+
+
+def _first_lanes(builder: Any, count: Any) -> Any:
+    lanes = ir.VectorType(count.type, LANES)(list(range(LANES)))
+    return builder.icmp_signed("<", lanes, _repeat(builder, count))
+
+
+def _load(builder: Any, address: Any, element: Any, count: Any) -> Any:
+    stored = ir.VectorType(element, LANES)
+    name = f"llvm.masked.load.v{LANES}{element.intrinsic_name}.p0"
+    address, mask = builder.bitcast(address, stored.as_pointer()), _first_lanes(builder, count)
+    loaded = _call(builder, name, stored, address, _INT(1), mask, stored(None))
+    return loaded if stored == _DOUBLES else builder.fpext(loaded, _DOUBLES)
+
+
 @intrinsic
-def load(_: Any, array: Any, position: Any) -> Any:
-    """Four neighbours. float32 is widened, so that storage never changes the arithmetic."""
+def load(_: Any, array: Any, position: Any, count: Any) -> Any:
+    """Up to `count` neighbours, then zeros. float32 is widened: storage never changes a sum."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        stored = ir.VectorType(context.get_data_type(array.dtype), LANES)
         address = _address(context, builder, signature, arguments)
-        loaded = builder.load(builder.bitcast(address, stored.as_pointer()), align=1)
-        return loaded if stored == _DOUBLES else builder.fpext(loaded, _DOUBLES)
+        return _load(builder, address, context.get_data_type(array.dtype), arguments[2])
 
-    return _VECTOR(array, types.intp), emit
+    return _VECTOR(array, types.intp, types.intp), emit
 
 
 @intrinsic
-def store(_: Any, array: Any, position: Any, vector: Any) -> Any:
+def load_each(_: Any, array: Any, position: Any, count: Any, offsets: Any) -> Any:
+    """A tuple of vectors, one from each of a tuple of offsets past `position`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = _address(context, builder, signature, arguments)
+        element = context.get_data_type(array.dtype)
+        vectors = [
+            _load(builder, builder.gep(first, [offset]), element, arguments[2])
+            for offset in cgutils.unpack_tuple(builder, arguments[3])
+        ]
+        return context.make_tuple(builder, signature.return_type, vectors)
+
+    count = len(offsets)
+    result, offsets = types.UniTuple(_VECTOR, count), types.UniTuple(types.intp, count)
+    return result(array, types.intp, types.intp, offsets), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, position: Any, count: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = _address(context, builder, signature, arguments)
-        builder.store(arguments[2], builder.bitcast(address, _DOUBLES.as_pointer()), align=1)
+        address = builder.bitcast(address, _DOUBLES.as_pointer())
+        name, mask = f"llvm.masked.store.v{LANES}f64.p0", _first_lanes(builder, arguments[2])
+        _call(builder, name, ir.VoidType(), arguments[3], address, _INT(1), mask)
 
-    return types.void(array, types.intp, _VECTOR), emit
+    return types.void(array, types.intp, types.intp, _VECTOR), emit
 
 
 @intrinsic
@@ -84,12 +129,10 @@ def _prefetcher(locality: int) -> Any:
     @intrinsic
     def fetch(_: Any, array: Any, position: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-            address = builder.bitcast(
-                _address(context, builder, signature, arguments), cgutils.voidptr_t
-            )
-            kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
-            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-            builder.call(function, [address, _INT(0), _INT(locality), _INT(1)])  # read, data
+            address = _address(context, builder, signature, arguments)
+            address = builder.bitcast(address, cgutils.voidptr_t)
+            read, data = _INT(0), _INT(1)
+            _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, _INT(locality), data)
 
         return types.void(array, types.intp), emit
 
@@ -105,10 +148,7 @@ prefetch_once = _prefetcher(0)
 @intrinsic
 def repeat(_: Any, number: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = _DOUBLES(ir.Undefined)
-        for lane in range(LANES):
-            vector = builder.insert_element(vector, arguments[0], _INT(lane))
-        return vector
+        return _repeat(builder, arguments[0])
 
     return _VECTOR(types.float64), emit
 
@@ -116,10 +156,32 @@ def repeat(_: Any, number: Any) -> Any:
 @intrinsic
 def total(_: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        a, b, c, d = (builder.extract_element(arguments[0], _INT(lane)) for lane in range(LANES))
-        return builder.fadd(builder.fadd(a, c), builder.fadd(b, d))
+        vector = arguments[0]
+        while half := vector.type.count // 2:
+            lanes = ir.VectorType(_INT, half)
+            low, high = (
+                builder.shuffle_vector(vector, vector, lanes(list(range(first, first + half))))
+                for first in (0, half)
+            )
+            vector = builder.fadd(low, high)
+        return builder.extract_element(vector, _INT(0))
 
     return types.float64(_VECTOR), emit
+
+
+@intrinsic
+def add_products(_: Any, sums: Any, left: Any, right: Any) -> Any:
+    """Each vector of one tuple times each of another, added to a tuple of `sums` or to None."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pairs = product(*(cgutils.unpack_tuple(builder, each) for each in arguments[1:]))
+        results = [builder.fmul(*pair, flags=["contract"]) for pair in pairs]
+        if sums != types.none:
+            pairs = zip(cgutils.unpack_tuple(builder, arguments[0]), results, strict=True)  # type: ignore[assignment]
+            results = [builder.fadd(*pair, flags=["contract"]) for pair in pairs]
+        return context.make_tuple(builder, signature.return_type, results)
+
+    return types.UniTuple(_VECTOR, len(left) * len(right))(sums, left, right), emit
 
 
 @intrinsic

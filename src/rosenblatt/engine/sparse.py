@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.engine.jit import inline
+from rosenblatt.engine.net import Net, Rule
 from rosenblatt.engine.order import row_at
 from rosenblatt.engine.simd import LANES, add, item, load, prefetch, prefetch_once, repeat, store
 
@@ -20,41 +21,42 @@ def fetch_ahead(rows: Any, order: np.ndarray, position: int) -> None:
         prefetch_once(rows.values, entry)
 
 
-def dot(rows: Any, order: np.ndarray, position: int, weights: np.ndarray, sums: Any) -> None:
+def dot(rows: Any, order: Any, position: int, weights: np.ndarray, sums: Any) -> None:
     """Set `sums[0]` to a row's product with each neuron's weights."""
     fetch_ahead(rows, order, position)
-    neurons = sums.shape[1]
     start, stop = _bounds(rows, order, position)
-    # The weights of as many entries, from the next row's first, are fetched on the way.
-    coming = min(_bounds(rows, order, position + 1)[0], len(rows.columns) - (stop - start))
-    if neurons == 1:
-        sums[0, 0] = _dot(rows, start, stop, coming - start, weights, 0, 1)
-    elif neurons < LANES:
-        for neuron in range(neurons):
-            sums[0, neuron] = _dot(rows, start, stop, coming - start, weights, neuron, neurons)
+    ahead = _ahead(rows, order, position)
+    if sums.shape[1] == 1:
+        sums[0, 0] = _dot_with_one(rows, start, stop, ahead, weights)
     else:
-        for neuron in range(0, neurons, 5 * LANES):
-            _dot_with_many(rows, start, stop, coming - start, weights, neuron, sums)
+        dot_with_many(rows, start, stop, ahead, weights, sums[0])
 
 
 def add_row(
-    rows: Any, order: Any, position: int, table: Any, rule: Any, neuron: int, step: float, sums: Any
-) -> float:
-    """Add `step` times the scaled row to a neuron. Returns its new product with the centre."""
-    neurons = table.shape[1]
+    rows: Any, order: Any, position: int, net: Net, rule: Rule, up: int, down: int, step: float
+) -> None:
+    """Add `step` times the scaled row to one neuron, and take it from another if that differs."""
+    weights, neurons = net.weights, len(net.bias)
     start, stop = _bounds(rows, order, position)
     for entry in range(start, stop):
         column = item(rows.columns, entry)
         scale = item(rule.scale, column) if rule.scaled else 1.0
-        add(table, column * neurons + neuron, item(rows.values, entry) * scale * (scale * step))
+        change = item(rows.values, entry) * scale * (scale * step)
+        add(weights, column * neurons + up, change)
+        if down != up:
+            add(weights, column * neurons + down, -change)
     # Centred columns are mostly non-zero, so there are at most twice as many as a row has entries.
-    shift = 0.0
+    up_shift = down_shift = 0.0
     for index in range(len(rule.centred)):
         column = item(rule.centred, index)
         scale, centre = item(rule.scale, column), item(rule.centre, column)
-        add(table, column * neurons + neuron, -centre * scale * (scale * step))
-        shift += item(table, column * neurons + neuron) * centre
-    return shift
+        change = centre * scale * (scale * step)
+        add(weights, column * neurons + up, -change)
+        if down != up:
+            add(weights, column * neurons + down, change)
+        up_shift += item(weights, column * neurons + up) * centre
+        down_shift += item(weights, column * neurons + down) * centre
+    net.shift[up], net.shift[down] = up_shift, down_shift
 
 
 @inline
@@ -64,45 +66,50 @@ def _bounds(rows: Any, order: np.ndarray, position: int) -> tuple[int, int]:
 
 
 @inline
-def _dot(
-    rows: Any, entry: int, stop: int, ahead: int, weights: np.ndarray, neuron: int, neurons: int
-) -> float:
+def _ahead(rows: Any, order: np.ndarray, position: int) -> int:
+    """From each entry of a row to one of the next, whose weights are fetched on the way."""
+    start, stop = _bounds(rows, order, position)
+    return min(_bounds(rows, order, position + 1)[0], len(rows.columns) - (stop - start)) - start
+
+
+@inline
+def _dot_with_one(rows: Any, entry: int, stop: int, ahead: int, weights: np.ndarray) -> float:
     values, columns = rows.values, rows.columns
     even = odd = 0.0
     while entry + 1 < stop:
-        prefetch(weights, item(columns, entry + ahead) * neurons)
-        prefetch(weights, item(columns, entry + ahead + 1) * neurons)
-        even += item(values, entry) * item(weights, item(columns, entry) * neurons + neuron)
-        odd += item(values, entry + 1) * item(weights, item(columns, entry + 1) * neurons + neuron)
+        prefetch(weights, item(columns, entry + ahead))
+        prefetch(weights, item(columns, entry + ahead + 1))
+        even += item(values, entry) * item(weights, item(columns, entry))
+        odd += item(values, entry + 1) * item(weights, item(columns, entry + 1))
         entry += 2
     if entry < stop:
-        even += item(values, entry) * item(weights, item(columns, entry) * neurons + neuron)
+        even += item(values, entry) * item(weights, item(columns, entry))
     return even + odd
 
 
 @inline
-def _dot_with_many(
-    rows: Any, start: int, stop: int, ahead: int, weights: np.ndarray, neuron: int, sums: Any
-) -> None:
-    """A row times up to 20 neurons, in five vectors that overlap where there are fewer."""
-    neurons = sums.shape[1]
-    last = neurons - LANES
-    a, b, c = min(neuron, last), min(neuron + 4, last), min(neuron + 8, last)
-    d, e = min(neuron + 12, last), min(neuron + 16, last)
-    sum_a = sum_b = sum_c = sum_d = sum_e = repeat(0.0)
-    for entry in range(start, stop):
-        later = item(rows.columns, entry + ahead) * neurons
-        prefetch(weights, later + a)
-        prefetch(weights, later + c)
-        prefetch(weights, later + e)
-        value, first = repeat(item(rows.values, entry)), item(rows.columns, entry) * neurons
-        sum_a += value * load(weights, first + a)
-        sum_b += value * load(weights, first + b)
-        sum_c += value * load(weights, first + c)
-        sum_d += value * load(weights, first + d)
-        sum_e += value * load(weights, first + e)
-    store(sums, a, sum_a)
-    store(sums, b, sum_b)
-    store(sums, c, sum_c)
-    store(sums, d, sum_d)
-    store(sums, e, sum_e)
+def dot_with_many(rows: Any, start: int, stop: int, ahead: int, weights: Any, sums: Any) -> None:
+    neurons = len(sums)
+    for neuron in range(0, neurons, 4 * LANES):
+        left = neurons - neuron
+        a = b = c = d = repeat(0.0)
+        for entry in range(start, stop):
+            later = item(rows.columns, entry + ahead) * neurons + neuron
+            first = item(rows.columns, entry) * neurons + neuron
+            value = repeat(item(rows.values, entry))
+            prefetch(weights, later)
+            prefetch(weights, later + min(left, 4 * LANES) - 1)
+            a += value * load(weights, first, left)
+            if left > LANES:
+                prefetch(weights, later + LANES)
+                b += value * load(weights, first + LANES, left - LANES)
+            if left > 2 * LANES:
+                prefetch(weights, later + 2 * LANES)
+                c += value * load(weights, first + 2 * LANES, left - 2 * LANES)
+            if left > 3 * LANES:
+                prefetch(weights, later + 3 * LANES)
+                d += value * load(weights, first + 3 * LANES, left - 3 * LANES)
+        store(sums, neuron, left, a)
+        store(sums, neuron + LANES, left - LANES, b)
+        store(sums, neuron + 2 * LANES, left - 2 * LANES, c)
+        store(sums, neuron + 3 * LANES, left - 3 * LANES, d)

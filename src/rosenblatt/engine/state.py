@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rosenblatt.engine.kernels import Net
+from rosenblatt.engine.net import ROWS_AT_ONCE, Net, Penalty
+from rosenblatt.engine.penalty import shrink_all
+from rosenblatt.engine.rows import overflow
 
 _CACHE_LINE = 64
 _HUGE_PAGE = 2**21
@@ -20,10 +22,12 @@ class Plane(NamedTuple):
 
 @dataclass
 class State:
-    """`kernels.Net` explains the arrays. Each has a row for each neuron, however it is stored."""
+    """`Net` explains the arrays. Each has a row for each neuron, however it is stored."""
 
     weights: np.ndarray
     timed_weights: np.ndarray
+    """The sum of each update times the number of rows seen before it. The average of all the
+    weights so far is `weights - timed_weights / seen`, so a row that is right costs nothing."""
     sparse: bool
     bias: np.ndarray
     timed_bias: np.ndarray
@@ -48,12 +52,16 @@ class State:
     def start_at(self, plane: Plane) -> None:
         self.weights[:], self.bias[:] = plane.weights, plane.bias + self._shift(plane.weights)
 
-    def net(self) -> Net:
-        sums = np.empty((2, len(self.bias)))
+    def nets(self) -> tuple[Net, Net]:
+        """The neurons and their timed sums, as kernels take them."""
         weights, timed = (w.T if self.sparse else w for w in (self.weights, self.timed_weights))
-        return Net(weights, timed, self.bias, self.timed_bias, self._shift(self.weights), sums)
+        sums = np.zeros((ROWS_AT_ONCE, len(self.bias)))
+        return (
+            Net(weights, self.bias, self._shift(self.weights), sums),
+            Net(timed, self.timed_bias, np.zeros(len(self.bias)), sums[:0]),
+        )
 
-    def plane(self, averaging: float) -> Plane:
+    def plane(self, averaging: float, penalty: Penalty | None = None) -> Plane:
         """The present weights themselves at 0, their average so far at 1, or a blend."""
         with np.errstate(over="ignore", invalid="ignore"):
             if averaging and self.seen:
@@ -62,35 +70,20 @@ class State:
                 bias = self.bias - self.timed_bias * (averaging / self.seen)
             else:
                 weights, bias = self.weights, self.bias
+            if penalty is not None:
+                seen = self.seen - averaging * (self.seen - 1) / 2
+                weights = shrink_all(weights, seen * penalty.l1 * self.scale)
+                weights, bias = (each / (1 + seen * penalty.l2) for each in (weights, bias))
             return Plane(weights, bias - self._shift(weights))
 
-    def rescaled(self, centre: np.ndarray, scale: np.ndarray, sparse: bool) -> "State":
-        """A copy for a stream whose statistics have moved.
-
-        Weights keep their size in scaled units, so that a poor early guess at a column's spread
-        does no lasting harm, and the boundary stays where it was.
-        """
-        known = (self.scale > 0) & (scale > 0)
-        ratio, moved = (
-            np.divide(scale, self.scale, np.ones(len(scale)), where=known),
-            centre - self.centre,
-        )
-        state = State.zeros(len(self.bias), centre, scale, sparse)
-        state.weights[:], state.timed_weights[:] = self.weights * ratio, self.timed_weights * ratio
-        state.bias[:] = self.bias + _times(state.weights, moved)
-        state.timed_bias[:] = self.timed_bias + _times(state.timed_weights, moved)
-        state.seen = self.seen
-        return state
-
-    def with_classes(self, positions: np.ndarray, classes: int) -> "State":
-        state = State.zeros(neurons_for(classes), self.centre, self.scale, self.sparse)
-        for name, array in self.learnt().items():
-            state.learnt()[name][:] = with_classes(array, positions, classes)
-        state.seen = self.seen
-        return state
-
     def _shift(self, weights: np.ndarray) -> np.ndarray:
-        return _times(weights, self.centre)
+        return times(weights, self.centre)
+
+
+def finite(plane: Plane) -> Plane:
+    if not (np.isfinite(plane.weights).all() and np.isfinite(plane.bias).all()):
+        raise overflow()
+    return plane
 
 
 def neurons_for(classes: int) -> int:
@@ -106,7 +99,7 @@ def with_classes(neurons: np.ndarray, positions: np.ndarray, classes: int) -> np
     return grown if classes > 2 else grown[1:] - grown[:1]
 
 
-def _times(weights: np.ndarray, row: np.ndarray) -> np.ndarray:
+def times(weights: np.ndarray, row: np.ndarray) -> np.ndarray:
     """Not a matrix product, because BLAS rounds differently with the number of threads."""
     columns = np.flatnonzero(row != 0)
     return np.multiply(weights[:, columns], row[columns], order="C").sum(axis=1)

@@ -1,7 +1,7 @@
-"""The epoch loop. The estimator, the command, streaming and Dask all drive this one trainer."""
+"""The epoch loop. The estimator, the command and Dask all drive this one trainer."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,11 @@ import numpy as np
 from rosenblatt.engine.blocks import Rows
 from rosenblatt.engine.history import History
 from rosenblatt.engine.moments import Moments
+from rosenblatt.engine.net import Rule
 from rosenblatt.engine.passes import Passes
-from rosenblatt.engine.rows import overflow
 from rosenblatt.engine.rule import compute_class_weight, make_rule, scaling
 from rosenblatt.engine.settings import Settings
-from rosenblatt.engine.state import Plane, State, neurons_for
+from rosenblatt.engine.state import Plane, State, finite, neurons_for
 from rosenblatt.errors import RosenblattError
 
 
@@ -41,70 +41,62 @@ class Trainer:
         given_scale: np.ndarray | None = None,
     ) -> "Trainer":
         """Columns whose `given_scale` is not NaN take that scale, and are not centred."""
-        centre, scale = scaling(settings, moments, data.width)
-        if given_scale is not None and settings.standardize:
-            given = ~np.isnan(given_scale)
-            centre[given], scale[given] = 0, given_scale[given]
+        centre, scale = scaling(settings, moments, data.width, given_scale)
         state = State.zeros(neurons_for(len(classes)), centre, scale, data.sparse)
         if plane is not None:
             state.start_at(plane)
         return cls(settings, classes, moments, data.totals(len(classes)), state)
 
-    def restarted(self, plane: Plane) -> "Trainer":
-        """A copy that goes on from other weights, with no average so far."""
-        old = self.state
-        state = State.zeros(len(old.bias), old.centre, old.scale, old.sparse)
-        state.start_at(plane)
-        return replace(self, state=state, pocket=None)
-
     def run(
-        self, data: Rows, on_epoch: Callable[["Trainer"], None] = lambda trainer: None
+        self,
+        data: Rows,
+        on_epoch: Callable[["Trainer"], None] = lambda trainer: None,
+        held_out: Rows | None = None,
     ) -> tuple[Plane, str]:
-        """Train until there is a reason to stop. Returns the result and the reason."""
-        advance = self._prepare(data)
-        while (reason := self.history.stop_reason(self.settings, data.rows)) is None:
-            advance(self.history.allowance(self.settings, data.rows))
+        """Train until there is a reason to stop. Returns the result and the reason.
+
+        With `held_out` rows, progress is judged on them, and the weights best on them are kept.
+        """
+        settings, history, rule = self.settings, self.history, self._rule(data)
+        seed = settings.random_state if settings.shuffle else None
+        judge = held_out or (data if settings.variant == "pocket" else None)
+        fewest = np.inf if judge is None or not self.pocket else self._errors(judge, self.pocket)
+
+        def pocket_if_best() -> Any:
+            nonlocal fewest
+            assert judge is not None
+            plane = self._plane(rule, rule.averaged)
+            if (errors := self._errors(judge, plane)) <= fewest:
+                self.pocket, fewest = Plane(plane.weights.copy("K"), plane.bias), errors
+            return errors
+
+        look = pocket_if_best if settings.variant == "pocket" else None
+        while (reason := history.stop_reason(settings, data.rows)) is None:
+            most = 1 if judge else history.allowance(settings, data.rows)
+            tallies = data.learn(self.state, rule, Passes(history.epochs, most, seed), look)
+            errors = pocket_if_best() if judge else None
+            history.record(tallies, settings.tol, errors if held_out else None)
             on_epoch(self)
-        averaged = self.settings.variant == "averaged"
-        faultless = not self.history.kept[-1].mistakes
-        if reason == "converged" or (reason == "plateau" and averaged and faultless):
+
+        faultless = rule.averaged and not history.kept[-1].mistakes and not held_out
+        if reason == "converged" or (reason == "plateau" and faultless):
             # The last weights fit every row, but their average, which generalises better, may not.
-            for averaging in (1, 0.75, 0.5, 0.25, 0) if averaged else (0,):
-                plane = self._finite(self.state.plane(averaging))
+            for averaging in (1, 0.75, 0.5, 0.25, 0) if rule.averaged else (0,):
+                plane = self._plane(rule, averaging)
                 if not self._errors(data, plane):
                     return plane, reason
             reason = "plateau"
-        return self._result(), reason
+        return self.pocket or self._plane(rule, rule.averaged), reason
 
-    def step(self, data: Rows) -> Plane:
-        """Make one pass over a further part of a stream."""
-        self._prepare(data)(1)
-        return self._result()
-
-    def _prepare(self, data: Rows) -> Callable[[int], None]:
-        """Returns a function that runs up to so many epochs."""
-        settings, state, weights = self.settings, self.state, self._class_weights()
-        sample_weight = self.totals @ weights
-        if not sample_weight > 0:
+    def _rule(self, data: Rows) -> Rule:
+        state, weights = self.state, self._class_weights()
+        total = self.totals @ weights
+        if not total > 0:
             raise RosenblattError("Every row has a weight of zero. Give some rows a weight.")
-        rule = make_rule(settings, self.moments, state.centre, state.scale, weights, sample_weight)
-        seed = settings.random_state if settings.shuffle else None
-        pocketed = np.inf if self.pocket is None else self._errors(data, self.pocket)
-
-        def pocket_if_best() -> None:
-            nonlocal pocketed
-            plane = state.plane(0)
-            if (errors := self._errors(data, plane)) <= pocketed:
-                self.pocket, pocketed = Plane(plane.weights.copy("K"), plane.bias), errors
-
-        def advance(most: int) -> None:
-            look = pocket_if_best if settings.variant == "pocket" else None
-            passes = Passes(self.history.epochs, 1 if look else most, seed)
-            self.history.record(data.learn(state, rule, passes, look))
-            if look:
-                look()
-
-        return advance
+        rows = max(data.rows, self.moments.rows if self.moments else 0)
+        return make_rule(
+            self.settings, self.moments, state.centre, state.scale, weights, total, rows
+        )
 
     def _class_weights(self) -> np.ndarray:
         return compute_class_weight(self.settings, self.classes, self.totals)
@@ -112,13 +104,5 @@ class Trainer:
     def _errors(self, data: Rows, plane: Plane) -> float:
         return float(data.errors(plane, len(self.classes)) @ self._class_weights())
 
-    def _result(self) -> Plane:
-        if self.settings.variant == "pocket" and self.pocket is not None:
-            return self.pocket
-        return self._finite(self.state.plane(self.settings.variant == "averaged"))
-
-    @staticmethod
-    def _finite(plane: Plane) -> Plane:
-        if not (np.isfinite(plane.weights).all() and np.isfinite(plane.bias).all()):
-            raise overflow()
-        return plane
+    def _plane(self, rule: Rule, averaging: float) -> Plane:
+        return finite(self.state.plane(averaging, rule.penalty))

@@ -5,27 +5,24 @@ import time
 from collections.abc import Callable
 from dataclasses import fields
 from numbers import Integral
-from operator import is_
 from typing import Any, Self
 
 import numpy as np
 from joblib import effective_n_jobs
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_array, check_random_state, column_or_1d
-from sklearn.utils.multiclass import type_of_target
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rosenblatt.engine import scoring
 from rosenblatt.engine.blocks import Blocks
-from rosenblatt.engine.passes import Block
-from rosenblatt.engine.rows import check_indices, usable
 from rosenblatt.engine.rule import check_class_weight, needs_moments
-from rosenblatt.engine.settings import Settings
+from rosenblatt.engine.settings import Settings, at_least, require
 from rosenblatt.engine.state import Plane
-from rosenblatt.engine.stream import carry_on
+from rosenblatt.engine.stream.stream import Memory, check_memory
 from rosenblatt.engine.trainer import Trainer
-from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.errors import RosenblattError, listing, option
+from rosenblatt.estimators.batches import Progress, learn_batch
+from rosenblatt.estimators.inputs import as_block, as_matrix, find_classes, hold_out, starting_plane
 
 
 class PerceptronClassifier(ClassifierMixin, BaseEstimator):
@@ -33,7 +30,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
 
     A row causes an update when `y * score <= margin`. With two classes, the second is predicted
     when `score > 0`. With more, the true class's weights rise and its best rival's fall. A score is
-    a distance, not a probability: use `CalibratedClassifierCV` for `predict_proba`.
+    no probability: use `CalibratedClassifierCV` for `predict_proba`.
 
     Parameters
     ----------
@@ -47,8 +44,23 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
     max_iter : int
         The most epochs to run.
     n_iter_no_change : int, "auto" or None
-        Stop after this many epochs without 1% fewer updates. "auto" is 5, rising to 500 on tiny
-        data. None never stops for that reason.
+        Stop after this many epochs without progress. "auto" is 5, rising to 500 on tiny data.
+    tol : float or None
+        Progress is this share fewer updates than in any epoch before. If this or
+        `n_iter_no_change` is None, a lack of progress never stops the run.
+    early_stopping : bool
+        Count errors on held-out rows in place of updates, and return the weights best on them.
+    validation_fraction : float
+        The share of each class that `early_stopping` holds out.
+    penalty : {None, "l1", "l2", "elasticnet"}
+        A penalty on the scaled weights. "l1" sets weak ones to exactly 0.
+    alpha : float
+        The penalty's strength.
+    l1_ratio : float
+        The part of "elasticnet" that is L1.
+    memory : int, "auto" or None
+        How many rows `partial_fit` averages the weights over. "auto" uses whichever of several
+        lengths has lately erred least, and None never forgets.
     eta0 : float
         The learning rate. Unless `margin` is a number above 0, it only scales the weights.
     shuffle : bool
@@ -71,6 +83,8 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
     classes_ : ndarray of shape (n_classes,)
     coef_ : ndarray of shape (n_classes, n_features), or (1, n_features) for two classes
     intercept_ : ndarray of shape (n_classes,), or (1,) for two classes
+    feature_importances_ : ndarray of shape (n_features,)
+        Each feature's share of the weights' size, whatever the columns' units.
     n_iter_ : int
         The epochs run. Each call of `partial_fit` adds one.
     history_ : list of (epoch, mistakes, updates)
@@ -94,6 +108,13 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         standardize: bool = True,
         max_iter: int = 1000,
         n_iter_no_change: int | str | None = "auto",
+        tol: float | None = 0.01,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        penalty: str | None = None,
+        alpha: float = 0.0001,
+        l1_ratio: float = 0.15,
+        memory: Memory = "auto",
         eta0: float = 1.0,
         shuffle: bool = True,
         random_state: Any = 0,
@@ -108,6 +129,13 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         self.standardize = standardize
         self.max_iter = max_iter
         self.n_iter_no_change = n_iter_no_change
+        self.tol = tol
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.penalty = penalty
+        self.alpha = alpha
+        self.l1_ratio = l1_ratio
+        self.memory = memory
         self.eta0 = eta0
         self.shuffle = shuffle
         self.random_state = random_state
@@ -117,45 +145,81 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        coef_init: Any = None,
+        intercept_init: Any = None,
+    ) -> Self:
         """Learn from `X`. A C-ordered float array or a CSR matrix is not copied."""
-        settings, warm = self._settings(), self.warm_start and hasattr(self, "coef_")
-        matrix, (classes, labels) = _matrix(X), _classes(y)
-        data = self._data(matrix, labels, sample_weight)
+        settings, threads = self._settings(), self._threads()
+        matrix, (classes, labels) = as_matrix(X), find_classes(y)
+        block, held_out = as_block(matrix, labels, sample_weight), None
         if len(classes) < 2:
             raise RosenblattError(f"y has only one class, {listing(classes)}. Two are needed.")
         check_class_weight(settings, classes.tolist())
-        if warm:
+        start = starting_plane(coef_init, intercept_init, len(classes), matrix.shape[1])
+        if self.warm_start and hasattr(self, "classes_"):
             validate_data(self, X, reset=False, skip_check_array=True)
             if not np.array_equal(classes, self.classes_):
                 raise RosenblattError(
                     f"warm_start needs the same classes as before ({listing(self.classes_)}), not "
                     f"{listing(classes)}. Use partial_fit to add classes."
                 )
+        if self.warm_start and start is None:
+            start = self._start(len(classes), matrix.shape[1])
+        if self.early_stopping:
+            block, tested = hold_out(block, self.validation_fraction, settings.random_state)
+            held_out = Blocks.of(tested, threads)
+
+        data = Blocks.of(block, threads)
         moments = data.moments() if needs_moments(settings) else None
-        start = self._plane() if warm else None
         trainer = Trainer.start(settings, classes.tolist(), moments, data, start)
-        plane, reason = trainer.run(data, self._reporter())
+        plane, reason = trainer.run(data, self._reporter(), held_out)
         validate_data(self, X, reset=True, skip_check_array=True)
-        return self._keep(classes, trainer, plane, reason)
+        return self._keep(
+            classes, plane, Progress(trainer.history, moments, trainer.totals), reason
+        )
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
-        """Make one pass over more rows. Scaling adapts, and new classes may turn up at any time."""
-        trainer, matrix, (found, labels) = getattr(self, "_trainer", None), _matrix(X), _classes(y)
-        known = [found] if classes is None else [found, _classes(classes)[0]]
-        validate_data(self, X, reset=trainer is None, skip_check_array=True)
-        if trainer is not None:
-            known.append(self.classes_)
+        """Learn more rows, in order. Scaling adapts, and new classes may turn up at any time."""
+        settings, matrix, (found, labels) = self._settings(), as_matrix(X), find_classes(y)
+        if self.early_stopping:
+            raise RosenblattError(f"partial_fit needs {option('early_stopping', False)}.", "option")
+        block, progress = as_block(matrix, labels, sample_weight), getattr(self, "_progress", None)
+        validate_data(self, X, reset=progress is None, skip_check_array=True)
+        declared = found[:0] if classes is None else find_classes(classes)[0]
+        before = getattr(self, "classes_", found[:0])
+        known = [each for each in (found, declared, before) if len(each)]
         if len({isinstance(each[0], str) for each in known}) > 1:
             raise RosenblattError("The labels mix text and numbers. Give them all one type.")
-        declared, classes = classes is not None, np.unique(np.concatenate(known))
-        if declared:
-            check_class_weight(self._settings(), classes.tolist())
-        if trainer is not None and not all(map(is_, (self.coef_, self.intercept_), self._given)):
-            trainer = trainer.restarted(self._plane())
-        data = self._data(matrix, np.searchsorted(classes, found)[labels], sample_weight)
-        trainer = carry_on(trainer, self._settings(), classes.tolist(), data)
-        return self._keep(classes, trainer, trainer.step(data), "max_epochs")
+        classes = np.unique(np.concatenate(known))
+        if len(declared):
+            check_class_weight(settings, classes.tolist())
+        start = self._start(len(before) or len(classes), matrix.shape[1])
+        plane, progress = learn_batch(
+            progress or Progress(),
+            settings,
+            self.memory,
+            start,
+            before.tolist() or (classes.tolist() if start else []),
+            declared.tolist(),
+            found.tolist(),
+            block,
+        )
+        return self._keep(classes, plane, progress, "max_epochs")
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """The size of each feature's weights times its deviation, as shares that sum to 1."""
+        check_is_fitted(self)
+        if (moments := self._progress.moments()) is None:
+            raise AttributeError("feature_importances_ needs standardize=True, or the average.")
+        sizes = np.linalg.norm(self._plane().weights * moments.deviation, axis=0)
+        return sizes / (sizes.sum() or 1)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """One score a row for two classes, else one for each class."""
@@ -173,9 +237,15 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "coef_")
+        return hasattr(self, "coef_") and hasattr(self, "classes_")
 
     def _settings(self) -> Settings:
+        share, stopping = self.validation_fraction, self.early_stopping
+        require(
+            "validation_fraction", share, at_least(share, 0) and 0 < share < 1, "between 0 and 1"
+        )
+        require("early_stopping", stopping, stopping in (True, False), "True or False")
+        check_memory(self.memory)
         given = {field.name: getattr(self, field.name) for field in fields(Settings)}
         if not isinstance(self.random_state, Integral):
             given["random_state"] = check_random_state(self.random_state).randint(2**31)
@@ -184,8 +254,8 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
     def _threads(self) -> int | None:
         if self.n_jobs is None:
             return None
-        if not isinstance(self.n_jobs, Integral) or self.n_jobs == 0:
-            raise RosenblattError(f"n_jobs must be a whole number but 0, not {self.n_jobs!r}.")
+        holds = isinstance(self.n_jobs, Integral) and self.n_jobs != 0
+        require("n_jobs", self.n_jobs, holds, "a whole number but 0")
         return effective_n_jobs(self.n_jobs)
 
     def _plane(self) -> Plane:
@@ -195,40 +265,25 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         return plane
 
     def _fitted_matrix(self, X: Any) -> Any:
-        if not hasattr(self, "coef_"):
+        if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
         plain = type(X) is np.ndarray and not hasattr(self, "feature_names_in_")
         if not (plain and X.shape[1:] == (self.n_features_in_,)):
             if len(getattr(X, "shape", ())) != 2:
-                X = _matrix(X)
+                X = as_matrix(X)
             validate_data(self, X, reset=False, skip_check_array=True)
-        return _matrix(X)
+        return as_matrix(X)
 
-    def _data(self, matrix: Any, labels: np.ndarray, sample_weight: Any) -> Blocks:
-        if len(labels) != matrix.shape[0]:
-            raise RosenblattError(f"X has {matrix.shape[0]} rows but y has {len(labels)} labels.")
-        if sample_weight is not None:
-            if np.isscalar(sample_weight):
-                sample_weight = np.full(len(labels), sample_weight)
-            sample_weight = check_array(
-                sample_weight,
-                dtype=np.float64,
-                ensure_2d=False,
-                ensure_non_negative=True,
-                input_name="sample_weight",
-            )
-            if sample_weight.shape != labels.shape:
-                raise RosenblattError(
-                    f"sample_weight needs one number for each of {len(labels)} rows."
-                )
-        block = Block(matrix, labels.astype(np.int32, copy=False), sample_weight)
-        return Blocks.of(block, self._threads())
+    def _start(self, classes: int, width: int) -> Plane | None:
+        """The present weights, which the caller may have assigned."""
+        coef, intercept = getattr(self, "coef_", None), getattr(self, "intercept_", None)
+        return starting_plane(coef, intercept, classes, width)
 
-    def _keep(self, classes: np.ndarray, trainer: Trainer, plane: Plane, reason: str) -> Self:
+    def _keep(self, classes: np.ndarray, plane: Plane, progress: Progress, reason: str) -> Self:
         """Nothing changes until training has succeeded, so bad input loses nothing."""
-        self._trainer, self.classes_, self.stop_reason_ = trainer, classes, reason
-        self.coef_, self.intercept_ = self._given = plane
-        self.n_iter_, self.history_ = trainer.history.epochs, trainer.history.kept
+        self.classes_, self._progress, self.stop_reason_ = classes, progress, reason
+        self.coef_, self.intercept_ = plane
+        self.n_iter_, self.history_ = progress.history.epochs, progress.history.kept
         return self
 
     def _reporter(self) -> Callable[[Trainer], None]:
@@ -243,37 +298,3 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
                     print(line, file=sys.stderr)
 
         return report
-
-
-def _matrix(X: Any) -> Any:
-    """Kernels find NaN and infinity as they read, so there is no pass for that here."""
-    ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in (np.float32, np.float64)
-    if not ready:
-        X = check_array(X, accept_sparse="csr", ensure_all_finite=False, input_name="X")
-    if sparse.issparse(X):
-        check_indices(X)
-    return usable(X)
-
-
-def _classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct labels in order, and each row's position among them."""
-    if y is None:
-        raise RosenblattError(
-            "PerceptronClassifier requires y to be passed, but the target y is None."
-        )
-    y = column_or_1d(y, warn=True)
-    if y.dtype.kind in "iu" and len(y) and y.min() >= 0 and y.max() < 2**16:
-        present = np.bincount(y.astype(np.intp, copy=False)) > 0  # far quicker than sorting
-        return np.flatnonzero(present).astype(y.dtype), (np.cumsum(present, dtype=np.int32) - 1)[y]
-    try:
-        classes = np.unique(y)
-    except TypeError as error:
-        raise RosenblattError("y has missing labels, or mixes text and numbers.") from error
-    if classes.dtype.kind == "f" and not np.isfinite(classes).all():
-        raise RosenblattError("y contains NaN or infinity. Drop the rows that have no label.")
-    kind = type_of_target(classes, input_name="y")
-    if kind not in ("binary", "multiclass"):
-        raise RosenblattError(
-            f"Unknown label type: {kind}. Give classes, as whole numbers or text."
-        )
-    return classes, np.searchsorted(classes, y)

@@ -14,11 +14,12 @@ import numpy as np
 
 from rosenblatt.engine.blocks import Blocks, Rows, Store
 from rosenblatt.engine.history import patience
-from rosenblatt.engine.kernels import Rule
+from rosenblatt.engine.net import Rule
 from rosenblatt.engine.passes import Block, Passes
 from rosenblatt.engine.rows import Result
 from rosenblatt.engine.settings import Settings
 from rosenblatt.engine.state import State
+from rosenblatt.errors import RosenblattError, option
 
 _Outcome = tuple[dict[str, np.ndarray], np.ndarray]
 
@@ -36,6 +37,12 @@ class Partitions(Rows):
     def learn(
         self, state: State, rule: Rule, passes: Passes, look: Callable[[], None] | None = None
     ) -> np.ndarray:
+        if rule.penalty is not None:
+            raise RosenblattError(
+                f"{option('penalty')} does not work on a cluster. Leave it out, or train on one "
+                "machine, which streams files of any size.",
+                "option",
+            )
         client, count = self.client, len(self.stores)
         start = client.submit(tuple, [state.weights.copy("K"), state.bias, list(rule)], pure=False)
         turns = [Passes(passes.done * count + turn, 1, passes.seed) for turn in range(count)]

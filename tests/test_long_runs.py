@@ -199,6 +199,6 @@ def test_a_new_class_in_a_small_file_does_not_undo_the_old():
 
 
 def test_a_faulty_test_file_is_found_before_learning(monkeypatch):
-    monkeypatch.delattr("rosenblatt.training.run.learn")
+    monkeypatch.delattr("rosenblatt.training.pipeline.learn")
     with pytest.raises(RosenblattError, match="lacks the column"):
         train("iris", test="wine")

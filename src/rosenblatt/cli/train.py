@@ -68,7 +68,7 @@ def train(
     from rosenblatt.model.model import load
     from rosenblatt.notes import Notes
     from rosenblatt.training.job import Job
-    from rosenblatt.training.run import run
+    from rosenblatt.training.pipeline import run
     from rosenblatt.views.console import show_json, show_notes, suggest, tell
     from rosenblatt.views.progress import Progress
     from rosenblatt.views.report import show_training

@@ -11,7 +11,7 @@ from rosenblatt.model.model import Model, load
 from rosenblatt.notes import Notes
 from rosenblatt.reading.options import CutOptions, FeatureOptions, ReadOptions
 from rosenblatt.training.job import Job
-from rosenblatt.training.run import run
+from rosenblatt.training.pipeline import run
 
 
 def train(

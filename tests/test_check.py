@@ -1,4 +1,5 @@
 import itertools
+import re
 import shlex
 
 import numpy as np
@@ -24,7 +25,7 @@ def pitfalls(found):
 
 def test_and_comes_with_its_plane_margin_and_bound(cli):
     shown = cli("check", "and").stdout
-    assert "x1 + x2 - 1.5 > 0" in shown and "0.353" in shown and "at most 51 mistakes" in shown
+    assert "x1 + x2 - 1.5 > 0" in shown and "margin is 0.354" in shown and "at most 51 mistakes" in shown
 
 
 def test_the_rows_of_a_proof_are_lines_of_the_file(cli, tmp_path):
@@ -150,3 +151,28 @@ def test_names_and_labels_stay_text(check, cli):
     check([(0, "\x1b[2J"), (1, "[red]"), (2, "\x1b[2J")])
     shown = cli("check", "t.csv").stdout
     assert "\x1b" not in shown and "[red]" in shown
+
+
+@pytest.mark.parametrize("rows", [[(10, 0), (12, 1)], [(0, 0, 0), (1, 3, 1), (4, 1, 0)], [(1e-9, 0), (2e-9, 1)]])
+def test_the_bound_follows_from_the_figures_shown(check, cli, rows):
+    bound = check(rows)["proof"]["mistake_bound"]
+    radius, margin = re.search(r"bound is \((\S+) / (\S+)\)²", cli("check", "t.csv").stdout).groups()
+    worked = (float(radius) / float(margin)) ** 2
+    assert int(worked) == bound if bound < 10**12 else worked == pytest.approx(bound, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    "rows, separable, words",
+    [
+        ([(3, 3, 1), (4, 3, 1), (1, 1, -1)], False, "Negate the rows of '-1'"),
+        ([(3, 3, 1), (0, 0, -1)], False, "Every input is 0 at line 3"),
+        ([(3, 3, 1), (1, -2, -1)], True, "a line through the origin"),
+        ([(1, 0, "a"), (0, 1, "b"), (-1, -1, "c")], True, "with no bias"),
+        ([(1, "a"), (2, "b"), (-1, "c")], False, "through the origin"),
+        ([(1, 1, "a"), (1, 2, "b"), (1, 3, "c"), (1, 0, "d")], True, "with no bias"),
+    ],
+)
+def test_through_the_origin(check, cli, rows, separable, words):
+    assert check(rows)["separable"] is True
+    assert check(rows, "--bias-input", 0)["separable"] is separable
+    assert words in cli("check", "t.csv", "--bias-input", 0).stdout

@@ -17,7 +17,8 @@ def test_the_lesson_is_stored_without_outputs_and_runs(tmp_path, monkeypatch):
 
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     printed = "".join(output.get("text", "") for output in outputs)
-    assert "Output 1 when 0.2·x1 + 0.1·x2 - 0.3 >= 0" in printed
+    assert "Weights 1/5 1/10 and bias -3/10" in printed
+    assert "[[10], [12]]: margin 1, 233 mistakes, at most (12.04159 / 0.09053" in printed
     assert "3-input truth tables: 104 of 256" in printed
     assert "product: [0, 1, 1, 0]" in printed and "layers: [0, 1, 1, 0]" in printed
     kinds = [kind for output in outputs for kind in output.get("data", {})]

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
+from scipy.optimize import LinearConstraint, minimize
 
 from rosenblatt import Perceptron, RosenblattError, separability
 
@@ -69,7 +70,7 @@ def test_points_in_general_position_split_as_often_as_cover_counted(solver):
 
 
 @given(st.lists(st.tuples(st.integers(-3, 3), st.integers(-3, 3), st.booleans()), min_size=1))
-def test_the_plain_rule_keeps_within_the_bound_or_never_converges(rows):
+def test_the_textbook_rule_keeps_within_the_bound_or_never_converges(rows):
     X, y = [[9, 9], [-9, 2], *(row[:2] for row in rows)], [1, 0, *(int(row[2]) for row in rows)]
     if verdict(X, y):
         bound = separability(X, y).mistake_bound
@@ -214,3 +215,58 @@ def test_bad_input(X, y, message):
 def test_numpy_loads_only_when_it_is_called():
     code = "import sys; from rosenblatt import Perceptron, separability; print(*sys.modules)"
     assert b"numpy" not in subprocess.check_output([sys.executable, "-c", code])
+
+
+def widest_by_a_general_solver(Z, free_bias):
+    """The margin of signed rows, whose last column is the bias input, by its definition."""
+    penalised = np.r_[np.ones(Z.shape[1] - 1), not free_bias]
+    solved = minimize(
+        lambda w: penalised @ w**2, np.zeros(Z.shape[1]), jac=lambda w: 2 * penalised * w,
+        constraints=LinearConstraint(Z, lb=1), method="SLSQP", options={"ftol": 1e-12},
+    )  # fmt: skip
+    return solved.fun**-0.5
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("bias_input", [1, -3, 0])
+def test_both_margins_are_the_largest_and_give_the_bound(seed, bias_input):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rng.integers(20, 400), rng.integers(1, 9)))
+    y = np.sign(X @ rng.normal(size=X.shape[1]))
+    X += 2 * bool(bias_input)
+    proof, longer = separability(X, y, bias_input=bias_input), np.c_[X, [bias_input] * len(X)]
+    Z = longer * y[:, None]
+    assert proof.largest and (bias_input or proof.bias == 0)
+    assert proof.margin == pytest.approx(widest_by_a_general_solver(Z, True), rel=1e-4)
+    assert proof.bound_margin == pytest.approx(widest_by_a_general_solver(Z, False), rel=1e-4)
+    assert proof.radius == pytest.approx(np.linalg.norm(longer, axis=1).max())
+    assert proof.mistake_bound == pytest.approx((proof.radius / proof.bound_margin) ** 2, abs=1)
+
+
+def test_a_wide_margin_far_from_the_origin_is_still_slow():
+    X, y = [[10], [12]], [0, 1]
+    proof, mistakes = separability(X, y), sum(Perceptron(1).fit(X, y).errors)
+    assert (proof.margin, proof.radius**2) == pytest.approx((1, 145))
+    assert 145 < mistakes <= proof.mistake_bound
+
+
+@given(st.lists(st.tuples(st.integers(-3, 3), st.integers(-3, 3), st.booleans()), max_size=4))
+def test_through_the_origin_the_sign_rule_converges_or_the_rows_cancel(rows):
+    X, y = [[2, 1], [-1, 2], *(row[:2] for row in rows)], [1, -1, *(2 * r[2] - 1 for r in rows)]
+    proof, Z = separability(X, y, bias_input=0), np.array(X) * np.array(y)[:, None]
+    if proof.separable:
+        neuron = Perceptron(1, proof.mistake_bound + 1, rule="sign", bias_input=0).fit(X, y)
+        assert neuron.converged and sum(neuron.errors) <= proof.mistake_bound
+        assert proof.bias == 0 and (Z @ proof.weights > 0).all()
+    else:
+        assert sum(proof.fractions) == 1 and min(proof.fractions) > 0 and len(proof.rows) <= 3
+        assert not any(np.array(proof.fractions) @ Z[proof.rows])
+
+
+@pytest.mark.parametrize("collide", [False, True])
+def test_twins_are_found_even_when_their_hashes_tell_nothing(monkeypatch, collide):
+    X = np.random.default_rng(0).integers(-1, 2, (200, 3)).tolist()
+    monkeypatch.setattr(points, "_BLOCK", 50)
+    if collide:
+        monkeypatch.setattr(points, "_ODD", np.uint64(0))
+    assert points.first_twins(np.array(X)).tolist() == [X.index(row) for row in X]

@@ -13,6 +13,7 @@ EXAMPLES = [
     "check xor",
     "check xor --degree 2",
     "check iris --positive setosa",
+    "check points.csv --bias-input 0",
     "check sonar.csv --json",
 ]
 
@@ -24,6 +25,9 @@ def check(
     seconds: Annotated[
         float, typer.Option(metavar="N", help="Say undecided after searching this long.")
     ] = SECONDS,
+    bias_input: Annotated[
+        float, typer.Option(metavar="NUMBER", help="0 asks for a plane through the origin.")
+    ] = 1,
     as_json: Json = False,
 ) -> None:
     """Prove whether a perceptron can get every row right, and look for the usual mistakes.
@@ -43,7 +47,7 @@ def check(
 
     source = open_source(data, reading)
     with err.status("Looking for a proof"):
-        found = diagnose(source, features, seconds)
+        found = diagnose(source, features, seconds, bias_input)
     show_notes(source.notes)
     if as_json:
         show_json(check_json(found, suggest))

@@ -48,6 +48,7 @@ class Judge:
     deadline: Deadline
     rounded: bool
     """Some features are products, and so differ in their last digits from what they stand for."""
+    bias_input: float = 1
 
     def verdict(self, twins: np.ndarray) -> Verdict:
         """`twins` gives, for each row, the first row that equals it."""
@@ -57,7 +58,7 @@ class Judge:
             return Verdict(proof.separable, split, rows=tuple(proof.rows), reason=proof.reason)
         half = Deadline(self.deadline.left / 2)
         classes = tuple(
-            Split(name, None, self._decide(self.features, self.codes == code, half))
+            Split(name, None, self._decide(self.features, self.codes == code, self.bias_input, half))
             for code, name in enumerate(self.names)
         )
         # A class that a plane cuts off can take a steep multiple of that plane as its score.
@@ -77,8 +78,9 @@ class Judge:
         features, rivals = self.features[rows], len(stuck) - 1
         if 2 * rivals * (features.nnz + len(rows)) > MAX_VALUES:
             return Verdict(None, reason="there are too many rows and classes to test together")
-        contests = _contests(features, np.searchsorted(stuck, self.codes[rows]), len(stuck))
-        proof = self._decide(contests, np.arange(contests.shape[0]) < len(rows) * rivals)
+        codes = np.searchsorted(stuck, self.codes[rows])
+        contests = _contests(features, codes, len(stuck), self.bias_input)
+        proof = self._decide(contests, np.arange(contests.shape[0]) < len(rows) * rivals, 1)
         involved = {int(rows[at // rivals]) for at in proof.rows if at < len(rows) * rivals}
         return Verdict(proof.separable, rows=tuple(sorted(involved)), reason=proof.reason)
 
@@ -90,14 +92,15 @@ class Judge:
 
     def _pair(self, rival: int, code: int) -> Split:
         rows = np.flatnonzero(np.isin(self.codes, (rival, code)))
-        proof = self._decide(self.features[rows], self.codes[rows] == code)
+        features = self.features if len(rows) == len(self.codes) else self.features[rows]
+        proof = self._decide(features, self.codes[rows] == code, self.bias_input)
         proof = replace(proof, rows=rows[proof.rows].tolist())
         return Split(self.names[code], self.names[rival], proof)
 
-    def _decide(self, X: sparse.csr_array, y: np.ndarray, sooner: Deadline | None = None) -> Proof:
+    def _decide(self, X: sparse.csr_array, y: np.ndarray, bias_input: float, sooner: Deadline | None = None) -> Proof:
         if sooner and not sooner.left:
             return Proof(None, reason=OUT_OF_TIME)
-        proof = separability(X, y, seconds=(sooner or self.deadline).left)
+        proof = separability(X, y, seconds=(sooner or self.deadline).left, bias_input=bias_input)
         if self.rounded and proof.weights is not None:
             weights, bias = proof.weights.astype(float), float(proof.bias or 0)
             if (abs(X @ weights + bias) <= 1e-11 * (abs(X) @ abs(weights) + abs(bias))).any():
@@ -105,14 +108,14 @@ class Judge:
         return proof
 
 
-def _contests(features: sparse.csr_array, codes: np.ndarray, classes: int) -> sparse.csr_array:
+def _contests(features: sparse.csr_array, codes: np.ndarray, classes: int, bias_input: float) -> sparse.csr_array:
     """Kesler's construction: a row for each row and rival class, and last a row of zeros.
 
     With the weights of all classes laid end to end, a row's sum is its own class's score minus the
     rival's. A plane with those rows above it and the zeros below it wins every contest.
     """
     used = features[:, np.unique(features.indices)]
-    inputs = sparse.hstack([used, np.ones((len(codes), 1))], format="csr")
+    inputs = sparse.hstack([used, np.full((len(codes), 1), float(bool(bias_input)))], format="csr")
     rows, rivals = np.nonzero(codes[:, None] != np.arange(classes))
     cells, width = inputs[rows].tocoo(), inputs.shape[1]
     columns = np.r_[codes[rows][cells.row], rivals[cells.row]].astype(np.int64) * width

@@ -7,7 +7,7 @@ from rosenblatt.separability.proof import SECONDS, Proof
 __all__ = ["Proof", "separability"]
 
 
-def separability(X: Any, y: Any, *, seconds: float = SECONDS) -> Proof:
+def separability(X: Any, y: Any, *, seconds: float = SECONDS, bias_input: float = 1) -> Proof:
     """Decide whether a plane splits the rows of two classes, and prove it.
 
     Parameters
@@ -17,6 +17,8 @@ def separability(X: Any, y: Any, *, seconds: float = SECONDS) -> Proof:
     y : a label for each row, two in all.
     seconds : after about this long the answer is "undecided", as it is at once for more than
         20 million non-zero values.
+    bias_input : the constant input that the mistake bound counts. With 0 there is no bias, and the
+        plane must pass through the origin.
 
     Examples
     --------
@@ -30,4 +32,4 @@ def separability(X: Any, y: Any, *, seconds: float = SECONDS) -> Proof:
     """
     from rosenblatt.separability.search import decide  # NumPy and SciPy load only now
 
-    return decide(X, y, seconds)
+    return decide(X, y, seconds, bias_input)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog, minimize, nnls
 
-from rosenblatt.separability.points import Plane, Points, fraction
+from rosenblatt.separability.points import Plane, SignedRows, fraction
 from rosenblatt.separability.proof import MAX_EXACT_CELLS, Deadline
 
 _TOLERANCE = 1e-9
@@ -26,7 +26,7 @@ class Suggestion(NamedTuple):
 
 
 def nearest_mixes(
-    points: Points, rows: np.ndarray, deadline: Deadline, *, magnify: bool
+    points: SignedRows, rows: np.ndarray, deadline: Deadline, *, magnify: bool
 ) -> Suggestion | None:
     """The linear programme: mix each class's rows so that the two mixes differ least.
 
@@ -69,7 +69,7 @@ class _View:
     A plane here is an array of a weight for each column and then the bias.
     """
 
-    def __init__(self, points: Points, rows: np.ndarray) -> None:
+    def __init__(self, points: SignedRows, rows: np.ndarray) -> None:
         self.points, self.rows = points, rows
         self.used = np.unique(points.floats[rows].indices)
         scaled, self.centre, self.scale = _standardise(points.floats[rows][:, self.used])
@@ -116,33 +116,33 @@ def _standardise(rows: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray, 
     return rows, centre, scale
 
 
-def widest_plane(points: Points, rows: np.ndarray) -> Plane | None:
-    """The plane that gives these rows the least mistake bound, by least-distance programming."""
-    signed = np.c_[points.floats[rows].toarray(), np.ones(len(rows))] * points.signs[rows, None]
-    signed /= abs(signed).max()
+def shortest_mix(vectors: np.ndarray) -> np.ndarray | None:
+    """The shares of the shortest mix of these vectors, by least-distance programming."""
+    scaled = vectors / abs(vectors).max()
+    if not np.isfinite(scaled).all():
+        return None
     try:
-        mix, _ = nnls(np.r_[signed.T, [np.ones(len(rows))]], np.r_[np.zeros(signed.shape[1]), 1])
+        mix, _ = nnls(np.r_[scaled.T, [np.ones(len(scaled))]], np.r_[np.zeros(scaled.shape[1]), 1])
     except RuntimeError:
         return None
-    return _plane(mix @ signed)
+    return mix / mix.sum()
 
 
-def wide_plane(points: Points, deadline: Deadline) -> Plane | None:
-    """Nearly the same for rows too many to hold dense, by descent on a steep squared hinge."""
-    signed = sparse.hstack([points.floats, np.ones((len(points.signs), 1))], format="csr")
-    signed = sparse.diags_array(points.signs / abs(signed.data).max()) @ signed
+def wide_plane(points: SignedRows, deadline: Deadline, bias_input: float = 1) -> Plane | None:
+    """A plane of nearly the least mistake bound, by descent on a steep squared hinge.
+
+    It serves where the rows that decide that are too many to hold dense.
+    """
+    floats, signs = points.floats, points.signs
+    scales = signs / max(floats.data.max(), -floats.data.min(), abs(bias_input))
 
     def cost(normal: np.ndarray) -> tuple[float, np.ndarray]:
         deadline.check()
-        short = np.maximum(1 - signed @ normal, 0)
-        total = (short**2).sum() + _SLOPE * (normal**2).sum()
-        return total, 2 * (_SLOPE * normal - short @ signed)
+        short = np.maximum(1 - scales * (floats @ normal[:-1] + bias_input * normal[-1]), 0)
+        pull = np.r_[(short * scales) @ floats, bias_input * (short * scales).sum()]
+        return (short**2).sum() + _SLOPE * (normal**2).sum(), 2 * (_SLOPE * normal - pull)
 
     # TNC makes no BLAS calls, whose threads take ten times as long over sums this small.
-    start, limit = np.zeros(signed.shape[1]), {"maxfun": _DESCENTS}
-    return _plane(minimize(cost, start, jac=True, method="TNC", options=limit).x)
-
-
-def _plane(normal: np.ndarray) -> Plane | None:
-    normal = normal / abs(normal[:-1]).max()
-    return Plane(normal[:-1], normal[-1]) if np.isfinite(normal).all() else None
+    start, limit = np.zeros(floats.shape[1] + 1), {"maxfun": _DESCENTS}
+    normal = minimize(cost, start, jac=True, method="TNC", options=limit).x
+    return Plane.of_floats(normal[:-1], bias_input * normal[-1])

@@ -2,6 +2,8 @@
 
 import math
 import sys
+from collections.abc import Iterator
+from copy import copy
 from fractions import Fraction
 from numbers import Rational
 from typing import Any, NamedTuple
@@ -13,6 +15,8 @@ from rosenblatt.errors import RosenblattError, listing
 from rosenblatt.separability.proof import MAX_EXACT_CELLS, MAX_VALUES, Deadline, Undecided
 
 _FLOAT = np.finfo(float)
+_BLOCK = 500_000
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 _TRUSTED = 1000
 """A float sum is taken as it is when it is this many times its greatest possible error."""
 
@@ -35,28 +39,53 @@ class Plane(NamedTuple):
         numbers = numbers * Fraction(1, abs(numbers[:-1]).max(initial=0) or 1)
         return cls(numbers[:-1], numbers[-1])
 
+    @classmethod
+    def of_floats(cls, weights: np.ndarray, bias: float) -> "Plane | None":
+        numbers = np.r_[weights, bias] / abs(weights).max()
+        return cls(numbers[:-1], float(numbers[-1]) + 0) if np.isfinite(numbers).all() else None
+
     def rounded(self) -> tuple[np.ndarray, float]:
         too_large = not -sys.float_info.max <= self.bias <= sys.float_info.max
         return self.weights.astype(float), math.nan if too_large else float(self.bias)
 
 
-class Points:
-    """Labelled rows, stored sparse and without the columns that are zero throughout."""
+class SignedRows:
+    """Rows with a sign for their class, stored sparse and without the columns that are all zero.
+
+    A CSR matrix of floats that is already so is not copied.
+    """
 
     def __init__(self, X: Any, y: Any) -> None:
         (count, self.width), starts, columns, self._values = _nonzeros(X)
         self.signs = _signs(y, count)
-        used = np.bincount(columns, minlength=self.width) > 0
+        used = np.zeros(self.width, bool)
+        used[columns] = True
         self.columns = np.flatnonzero(used)
-        self.floats = csr_array(
-            (self._values.astype(float), (np.cumsum(used) - 1)[columns], starts),
-            shape=(count, len(self.columns)),
-        )
+        if not used.all():
+            columns = (np.cumsum(used) - 1).astype(columns.dtype)[columns]
+        floats = self._values.astype(float, copy=False)
+        self.floats = csr_array((floats, columns, starts), shape=(count, len(self.columns)))
+        self._flips: np.ndarray | None = None
+
+    def against_origin(self) -> "SignedRows":
+        """Each row times its sign, as one class, and after them the origin as the other.
+
+        A plane splits those just when one through the origin splits these.
+        """
+        other, floats = copy(self), self.floats
+        data = np.repeat(self.signs.astype(np.int8), np.diff(floats.indptr)) * floats.data
+        starts = np.append(floats.indptr, floats.indptr[-1])
+        shape = len(starts) - 1, floats.shape[1]
+        other.floats = csr_array((data, floats.indices, starts), shape=shape)
+        other.signs, other._flips = np.r_[np.ones_like(self.signs), -1], self.signs
+        return other
 
     def exact(self, row: int) -> dict[int, Fraction]:
         """A row's non-zero values, by column."""
         part = slice(*self.floats.indptr[row : row + 2])
         values = map(fraction, self._values[part])
+        if self._flips is not None:
+            values = (value * int(self._flips[row]) for value in values)  # type: ignore[assignment]
         return dict(zip(self.floats.indices[part].tolist(), values, strict=True))
 
     def estimate(self, plane: Plane) -> np.ndarray:
@@ -70,7 +99,8 @@ class Points:
         sums = self.estimate(plane)
         # Twice the standard bound on the error of a dot product, with room for underflow and for
         # the distance from each float to the number that it stands for.
-        sizes = abs(self.floats) @ (abs(weights) + _FLOAT.tiny) + abs(bias)
+        reach = abs(weights) + _FLOAT.tiny
+        sizes = np.concatenate([abs(block) @ reach for block in blocks(self.floats)]) + abs(bias)
         errors = (np.diff(self.floats.indptr) + 4) * _FLOAT.eps * sizes + _FLOAT.tiny
         wrong = np.flatnonzero(sums < -errors)
         if len(wrong):
@@ -92,11 +122,16 @@ class Points:
             sums.append(int(self.signs[row]) * total)
         return np.array(sums, object)
 
-    def squared_radius(self) -> Fraction:
+    def squared_radius(self, bias_input: Fraction) -> Fraction:
         """The greatest squared length of a row with its bias input, rounded up."""
-        largest = max(abs(self.floats.data).max(), 1)
-        squares = (self.floats / largest).power(2).sum(axis=1).max()
-        return (Fraction(largest) ** 2 * Fraction(squares) + 1) * Fraction(1 + 1e-8)
+        largest = max(self.floats.data.max(), -self.floats.data.min())
+
+        def longest(block: csr_array) -> float:
+            block.data = (block.data / largest) ** 2
+            return block.sum(axis=1).max()
+
+        squares = Fraction(largest) ** 2 * Fraction(max(map(longest, blocks(self.floats))))
+        return (squares + bias_input**2) * Fraction(1 + 1e-8)
 
 
 class Equations:
@@ -106,7 +141,7 @@ class Equations:
     which the signed rows must cancel in, and last a line of ones, so that the amounts sum to 1.
     """
 
-    def __init__(self, points: Points, rows: np.ndarray) -> None:
+    def __init__(self, points: SignedRows, rows: np.ndarray) -> None:
         self.columns = np.unique(points.floats[rows].indices)
         if (len(self.columns) + 2) * (len(self.columns) + len(rows)) > MAX_EXACT_CELLS:
             raise Undecided(f"a proof over {len(self.columns):,} features is too large to verify")
@@ -125,15 +160,41 @@ class Equations:
         return bool((amounts >= 0).all() and amounts.any()) and not any(self.matrix[:-1] @ amounts)
 
 
+def blocks(matrix: csr_array) -> Iterator[csr_array]:
+    """Copies of a few rows at a time, so that arithmetic on all of them takes little memory."""
+    step = max(1, _BLOCK * matrix.shape[0] // max(matrix.nnz, 1))
+    return (matrix[start : start + step] for start in range(0, matrix.shape[0], step))
+
+
 def first_twins(matrix: Any) -> np.ndarray:
     """For each row, the first row that equals it, which may be itself."""
-    rows = csr_array(matrix, dtype=float, copy=True)
-    rows.sum_duplicates()
-    rows.eliminate_zeros()
-    first: dict[bytes, int] = {}
-    parts = map(slice, rows.indptr[:-1].tolist(), rows.indptr[1:].tolist())
-    keys = (rows.indices[part].tobytes() + rows.data[part].tobytes() for part in parts)
-    return np.array([first.setdefault(key, row) for row, key in enumerate(keys)])
+    rows = _canonical(csr_array(matrix, dtype=float))
+    twins, unsure = np.arange(rows.shape[0]), np.arange(rows.shape[0])
+    keys = np.concatenate(list(map(_keys, blocks(rows))))
+    while len(unsure):  # rows that share a key are compared, and any that differ go round again
+        _, first, which = np.unique(keys[unsure], return_index=True, return_inverse=True)
+        twins[unsure] = unsure[first[which]]
+        claimed = unsure[twins[unsure] != unsure]
+        parts = np.array_split(claimed, 1 + rows.nnz // _BLOCK)
+        unsure = np.concatenate([at[(rows[at] != rows[twins[at]]).sum(axis=1) > 0] for at in parts])
+    return twins
+
+
+def _keys(block: csr_array) -> np.ndarray:
+    """A hash of each row: the sum of its values' bits, each stirred with its column."""
+    bits = block.data.view(np.uint64) + block.indices.astype(np.uint64) * _ODD
+    for _ in range(2):
+        bits = (bits ^ bits >> np.uint64(32)) * _ODD
+    return np.diff(np.r_[np.uint64(0), np.cumsum(bits ^ bits >> np.uint64(32))][block.indptr])
+
+
+def _canonical(matrix: csr_array) -> csr_array:
+    """With each row's columns in order, once each, and no stored zero. It is copied only if not."""
+    if not (matrix.has_canonical_format and matrix.data.all()):
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+    return matrix
 
 
 def _nonzeros(X: Any) -> tuple[tuple[int, int], np.ndarray, np.ndarray, np.ndarray]:
@@ -144,9 +205,7 @@ def _nonzeros(X: Any) -> tuple[tuple[int, int], np.ndarray, np.ndarray, np.ndarr
         if usable and (X.nnz if issparse(X) else np.count_nonzero(X)) > MAX_VALUES:
             raise Undecided(f"there are more than {MAX_VALUES:,} non-zero values")
         if usable and issparse(X):
-            X = csr_array(X, copy=True)
-            X.sum_duplicates()
-            X.eliminate_zeros()
+            X = _canonical(csr_array(X))
         if usable:
             finite = np.isfinite((X.data if issparse(X) else X).astype(float, copy=False)).all()
     except (TypeError, ValueError, OverflowError):
@@ -157,8 +216,9 @@ def _nonzeros(X: Any) -> tuple[tuple[int, int], np.ndarray, np.ndarray, np.ndarr
         raise RosenblattError("X has a missing or infinite value. Fill it in, or drop that row.")
     if issparse(X):
         return X.shape, X.indptr, X.indices, X.data
-    rows, columns = np.nonzero(X)
-    return X.shape, np.searchsorted(rows, np.arange(len(X) + 1)), columns, X[rows, columns]
+    present = X.astype(bool)
+    columns = np.broadcast_to(np.arange(X.shape[1], dtype=np.int32), X.shape)[present]
+    return X.shape, np.r_[0, present.sum(axis=1).cumsum()].astype(np.int32), columns, X[present]
 
 
 def _signs(y: Any, count: int) -> np.ndarray:

@@ -31,14 +31,23 @@ class Proof:
     bias: float | Fraction | None = None
     margin: float | None = None
     """No row is nearer to that plane than this."""
+    largest: bool = False
+    """Whether no plane has a margin larger by 0.01% or more. Of large data, that may be unknown."""
+
     mistake_bound: int | None = None
-    """Novikoff's bound: the plain rule, started from zero with a bias input of 1, makes at most
-    this many mistakes on these rows, in any order and at any learning rate."""
+    """Novikoff's bound, `(radius / bound_margin)²` rounded down. From a zero start, the textbook
+    rule makes at most this many mistakes on these rows, in any order and at any learning rate."""
+    radius: float | None = None
+    """The length of the longest row, with the bias input as one more of its numbers."""
+    bound_margin: float | None = None
+    """The margin of the rows with that extra number, by a plane through the origin. The rule
+    learns its bias as a weight, so this is what it faces. It is no more than the largest margin."""
 
     rows: list[int] = field(default_factory=list)
     """At most d + 2 rows, counted from 0, that no plane can split."""
     coefficients: np.ndarray | None = None
-    """Positive shares of `rows`, summing to 1 in each class, that mix both into the same point."""
+    """Positive shares of `rows`, summing to 1 in each class, that mix both into the same point.
+    Through the origin, they sum to 1 in all, and mix the rows times their signs into the origin."""
     fractions: list[Fraction] = field(default_factory=list, repr=False)
     """The same shares, exactly."""
 

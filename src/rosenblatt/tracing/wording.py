@@ -143,6 +143,12 @@ def _are_exact(weights: Sequence[Number]) -> bool:
     return all(isinstance(weight, Fraction) for weight in weights)
 
 
-def spell_down(margin: float) -> str:
-    """Three digits of a lower bound, which rounding up would make false."""
-    return spell(float(Context(3, ROUND_FLOOR).create_decimal(margin)))
+def spell_margin(margin: float, largest: bool) -> str:
+    """Three digits. One that may not be the largest is a floor, which rounding up would make false.
+
+    >>> spell_margin(0.81756, True), spell_margin(0.81756, False)
+    ('0.818', 'at least 0.817')
+    """
+    if largest:
+        return spell(margin, 3)
+    return f"at least {spell(float(Context(3, ROUND_FLOOR).create_decimal(margin)))}"

@@ -1,8 +1,9 @@
 """A diagnosis in plain words, or as JSON."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
-from decimal import ROUND_CEILING, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from rosenblatt.diagnosis import Diagnosis, Split, TooLarge
 from rosenblatt.separability import Proof
 from rosenblatt.separability.proof import OUT_OF_TIME
 from rosenblatt.tracing import for_json, linear, spell
-from rosenblatt.tracing.wording import spell_down
+from rosenblatt.tracing.wording import spell_margin
 from rosenblatt.views.console import count, out, safe, say, table
 from rosenblatt.views.report import left_out
 
@@ -70,6 +71,7 @@ def check_json(found: Diagnosis | TooLarge, suggest: Suggest) -> dict[str, Any]:
         "reason": verdict.reason,
         "rows": dataset.rows,
         "features": dataset.encoding.width,
+        "bias_input": found.bias_input,
         "target": dataset.encoding.schema.target,
         "ignored": list(dataset.encoding.ignored),
         "classes": dataset.classes.names,
@@ -90,14 +92,16 @@ def _headline(found: Diagnosis) -> str:
     if split is None:
         some = "some" if verdict.separable else "no"
         answer = _ANSWERS[verdict.separable].capitalize()
-        return f"{answer} as a whole: {some} weights for each class get every row right."
+        plain = ", with no bias," * (not found.bias_input)
+        return f"{answer} as a whole: {some} weights for each class{plain} get every row right."
     some = "a" if verdict.separable else "no"
     answer = _ANSWERS[verdict.separable].capitalize() + " as a whole" * bool(verdict.classes)
     return f"{answer}: {some} {_shape(found)} splits {split.name!r} from {split.rival!r}."
 
 
 def _shape(found: Diagnosis) -> str:
-    return {1: "threshold", 2: "line"}.get(found.features.shape[1], "plane")
+    shape = {1: "threshold", 2: "line"}.get(found.features.shape[1], "plane")
+    return shape + " through the origin" * (not found.bias_input)
 
 
 def _show_classes(splits: Sequence[Split], rows: np.ndarray) -> None:
@@ -105,9 +109,8 @@ def _show_classes(splits: Sequence[Split], rows: np.ndarray) -> None:
     shown = splits[:_MOST_CLASSES] if out.is_terminal else splits
     for split, size in zip(shown, rows, strict=False):
         answer, margin = _ANSWERS[split.proof.separable], split.proof.margin
-        grid.add_row(
-            safe(split.name), answer, f"{size:,}", "" if margin is None else spell_down(margin)
-        )
+        widest = "" if margin is None else spell_margin(margin, split.proof.largest)
+        grid.add_row(safe(split.name), answer, f"{size:,}", widest)
     out.print(grid)
     if len(shown) < len(splits):
         say(f"... {len(splits) - len(shown):,} more; --json has them all", "dim")
@@ -123,22 +126,42 @@ def _show_plane(found: Diagnosis, split: Split) -> None:
         _indent(f"{split.name!r} when {total} > 0")
     else:
         say(f"It has {count(len(terms), 'weight')}; --json lists them.")
-    say(f"Margin: no row is nearer to it than {spell_down(proof.margin)}.")
+    say(f"The largest margin is {spell_margin(proof.margin, proof.largest)}.")
     bound = proof.mistake_bound or 0
     say(
-        f"Novikoff's bound: from a zero start, the plain rule makes at most "
+        f"Novikoff's bound: from a zero start, the textbook rule makes at most "
         f"{_up(bound)} {'mistake' if bound == 1 else 'mistakes'}, at any learning rate."
     )
+    if proof.radius and proof.bound_margin and proof.radius < math.inf:
+        radius, margin = _figures(proof.radius, proof.bound_margin, bound)
+        counted = f"With the bias input, {spell(found.bias_input)}, as one more input, the"
+        _indent(
+            f"{counted if found.bias_input else 'The'} longest row has R = {radius} and the "
+            f"margin is {margin}. The bound is ({radius} / {margin})², rounded down."
+        )
     if bound > _THIN:
         say(
-            "That margin is thin beside the size of the rows, so the plain rule may need very many "
-            "epochs. A run that stops with mistakes left has only stopped early."
+            "That margin is thin beside the size of the rows, so the textbook rule may need very "
+            "many epochs. A run that stops with mistakes left has only stopped early."
         )
+
+
+def _figures(radius: float, margin: float, bound: int) -> tuple[str, str]:
+    """With the fewest digits from which a reader gets the bound that is shown."""
+    for digits in range(4, 17):
+        top = Context(digits, ROUND_CEILING).create_decimal(radius)
+        bottom = Context(digits, ROUND_FLOOR).create_decimal(margin)
+        if _up(int((top / bottom) ** 2)) == _up(bound):
+            break
+    return spell(float(top), digits), spell(float(bottom), digits)
 
 
 def _show_mix(found: Diagnosis, split: Split) -> None:
     proof, labels = split.proof, _labels(found, split.proof.rows)
-    if len(proof.rows) == 2:
+    if len(proof.rows) == 1:
+        say(f"Every input is 0 at {_places(found, proof.rows)}, so its sum is 0 for any weights.")
+        return
+    if len(proof.rows) == 2 and found.bias_input:
         first, second = (_places(found, [row]) for row in proof.rows)
         say(f"The same inputs are {labels[0]!r} at {first} and {labels[1]!r} at {second}.")
         return
@@ -152,6 +175,10 @@ def _show_mix(found: Diagnosis, split: Split) -> None:
             _indent(f"{label!r}: {_places(found, rows)}")
     out.print()
     shares = "these shares" if len(proof.rows) <= _MOST_TABULATED else "the shares given by --json"
+    if not found.bias_input:
+        say(f"Negate the rows of {split.rival!r} and mix them all in {shares}: the result is 0.")
+        say("Weights that got them right would give each a positive sum, and so the mix too.")
+        return
     point = ""
     if found.features.shape[1] <= 4:
         mix = proof.coefficients @ found.features[proof.rows] / 2
@@ -174,9 +201,15 @@ def _tabulate(found: Diagnosis, proof: Proof, labels: list[str]) -> None:
 
 def _advice(found: Diagnosis, suggest: Suggest) -> Iterator[tuple[str, str]]:
     verdict = found.verdict
+    constant = ["--bias-input", spell(found.bias_input, 15)] * (found.bias_input != 1)
     if verdict.separable is None:
         if verdict.reason == OUT_OF_TIME:
-            yield "To search for longer:", suggest("check", "--seconds", "600")
+            yield "To search for longer:", suggest("check", "--seconds", "600", *constant)
+    elif not found.bias_input:  # train always has a bias
+        if verdict.separable:
+            yield "To watch the rule find it:", suggest("trace", *constant)
+        else:
+            yield "To allow a bias:", suggest("check")
     elif verdict.separable:
         until_right = "--variant", "classic", "--patience", "none", "--epochs", "1000000"
         as_given = {"augment": False} if found.dataset.encoding.kind == "glyphs" else {}
@@ -185,7 +218,7 @@ def _advice(found: Diagnosis, suggest: Suggest) -> Iterator[tuple[str, str]]:
         yield "With products of the inputs it is separable:", suggest("train", degree=2)
     else:
         tried = "Products of the inputs do not make it separable. " * (found.degree_2 is False)
-        advice = "The plain rule will never settle, but the averaged variant still does well"
+        advice = "The textbook rule will never settle, but the averaged variant still does well"
         advice += " on most such data. --variant pocket keeps the best weights seen instead."
         yield tried + advice, suggest("train")
 
@@ -198,7 +231,10 @@ def _split_json(found: Diagnosis, split: Split) -> dict[str, Any]:
         # A plane that floats cannot hold is given as exact fractions, in strings.
         number = for_json if isinstance(proof.bias, float) else spell
         result |= {"weights": list(map(number, proof.weights)), "bias": number(proof.bias)}
-        result |= {"margin": proof.margin, "mistake_bound": proof.mistake_bound}
+        result |= {"margin": proof.margin, "largest_margin": proof.largest}
+        radius = None if proof.radius == math.inf else proof.radius
+        result |= {"radius": radius, "bound_margin": proof.bound_margin}
+        result["mistake_bound"] = proof.mistake_bound
     if proof.coefficients is not None:
         rows = zip(_rows_json(found, proof.rows), proof.coefficients.tolist(), strict=True)
         result["rows"] = [row | {"share": share} for row, share in rows]

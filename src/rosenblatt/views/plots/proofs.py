@@ -14,7 +14,7 @@ from rosenblatt.model.decision import decide
 from rosenblatt.model.model import Model
 from rosenblatt.separability import Proof, separability
 from rosenblatt.separability.proof import MAX_VALUES, SECONDS, Deadline
-from rosenblatt.tracing.wording import spell_down
+from rosenblatt.tracing.wording import spell_margin
 from rosenblatt.views.plots import plane, style
 from rosenblatt.views.plots.points import MOST_DRAWN, Points, as_matrix, columns_of, read_points
 from rosenblatt.views.plots.subject import Subject, input_names
@@ -137,7 +137,7 @@ def _margin(ax: Axes, subject: Subject, points: Points, found: Proof) -> tuple[s
         dashes: dict[str, Any] = {"colors": style.GREY, "linestyles": "--", "linewidths": 1}
         ax.contour(xs, ys, corners, [-margin, margin], **dashes)
         key.append((Line2D([], [], color=style.GREY, ls="--", lw=1), "margin"))
-        caption += f" No row is nearer to it than {spell_down(margin)}."
+        caption += f" The largest margin is {spell_margin(margin, found.largest)}."
     return f"A {what} splits {_pair(subject)}", caption, key
 
 

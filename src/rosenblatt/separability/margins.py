@@ -1,0 +1,160 @@
+"""Widen a plane that splits the rows, for the largest margin and for the least mistake bound.
+
+The two differ: a margin lets the bias be anything, but the textbook rule has to learn it.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from sys import float_info
+from typing import NamedTuple
+
+import numpy as np
+
+from rosenblatt.separability import floating
+from rosenblatt.separability.points import Plane, SignedRows, fraction
+from rosenblatt.separability.proof import Deadline, Proof, Undecided
+
+MOST_CELLS = 500_000
+_ROUNDS = 30
+_FREE = 100
+_CLOSE = 1 - 1e-4
+_ROUNDED = 1 - 5e-5
+"""The share of its margin that a plane keeps when its digits are cut."""
+
+
+class Verified(NamedTuple):
+    plane: Plane
+    floor: Fraction
+    """Above 0, and under every row's signed sum."""
+
+
+def measured(rows: SignedRows, found: Verified, bias_input: Fraction, deadline: Deadline) -> Proof:
+    for_bound, ceiling = _Widener(rows, float(bias_input), deadline).best(found)
+    widest = for_bound
+    if bias_input:
+        widest, ceiling = _Widener(rows, None, deadline).best(for_bound)
+    margin = _down(widest.floor / _length(widest.plane))
+    bias_weight = fraction(for_bound.plane.bias) / (bias_input or 1)
+    squared_margin = for_bound.floor**2 / (_length(for_bound.plane) ** 2 + bias_weight**2)
+    squared_radius = rows.squared_radius(bias_input)
+    radius = _root(squared_radius)
+    weights = np.zeros(rows.width, widest.plane.weights.dtype)
+    weights[rows.columns] = widest.plane.weights
+    return Proof(
+        True,
+        weights,
+        widest.plane.bias,
+        margin,
+        largest=bool(margin >= _CLOSE * ceiling > 0),
+        mistake_bound=math.floor(squared_radius / squared_margin),
+        radius=float(radius) if radius <= float_info.max else math.inf,
+        bound_margin=_down(_root(squared_margin)),
+    )
+
+
+@dataclass(frozen=True)
+class _Widener:
+    """The best normal is the shortest mix of the signed rows, so add those that it does worst on.
+
+    A `bias_input` of None leaves the bias free, as a margin does.
+    """
+
+    rows: SignedRows
+    bias_input: float | None
+    deadline: Deadline
+
+    def best(self, found: Verified) -> tuple[Verified, float]:
+        """A wider and shorter plane if one is verified, and a margin that none can exceed."""
+        ceiling = math.inf
+        with suppress(Undecided):
+            wider, ceiling = self._widen(Plane(*found.plane.rounded()))
+            for tidy in self._roundings(wider):
+                wrong, floor = self.rows.examine(tidy, self.deadline)
+                if not len(wrong):
+                    return Verified(tidy, floor), ceiling
+        return found, ceiling
+
+    def _widen(self, plane: Plane) -> tuple[Plane, float]:
+        width, ceiling = len(plane.weights) + 1, math.inf
+        best = latest = self._placed(plane.weights, float(plane.bias)) or plane
+        held, most = np.empty(0, int), self._room(best)
+        for _ in range(_ROUNDS):
+            held = np.union1d(held, self._nearest(latest, 2 * width + 25))
+            if len(held) * width > MOST_CELLS:
+                if self.bias_input is not None:  # a free bias starts from this one's plane
+                    latest = floating.wide_plane(self.rows, self.deadline, self.bias_input) or best
+                return max(best, latest, key=self._room), ceiling
+            if not (self.deadline.left and (solved := self._solve(held))):
+                break
+            before, (latest, ceiling, held) = ceiling, solved
+            if (room := self._room(latest)) > most or math.isnan(most):
+                best, most = latest, room
+            if most >= ceiling * (1 - 1e-7) or ceiling >= before:
+                break
+        return best, ceiling
+
+    def _nearest(self, plane: Plane, most: int) -> np.ndarray:
+        """The rows of each class with the least signed sums."""
+        sums = self.rows.estimate(plane)
+        sides = (np.flatnonzero(self.rows.signs == sign) for sign in (-1, 1))
+        return np.concatenate([at[np.argpartition(sums[at], min(most, len(at)) - 1)[:most]] for at in sides])
+
+    def _solve(self, held: np.ndarray) -> tuple[Plane, float, np.ndarray] | None:
+        """The best plane for these rows, its margin on them, and those of them that decide it."""
+        X, signs, constant = self.rows.floats[held].toarray(), self.rows.signs[held], self.bias_input
+        if constant is None:  # among centred rows, a large bias input makes the bias all but free
+            X -= X.mean(axis=0)
+            constant = _FREE * abs(X).max()
+        signed = np.c_[X, np.full(len(X), constant)] * signs[:, None]
+        if (shares := floating.shortest_mix(signed)) is None:
+            return None
+        normal = bounding = shares @ signed
+        if self.bias_input is None:  # no margin exceeds half the gap between a mix of each class
+            totals = np.where(signs > 0, shares[signs > 0].sum(), shares[signs < 0].sum())
+            bounding = shares / totals / 2 @ signed[:, :-1]
+        plane = self._placed(normal[:-1], normal[-1] * constant)
+        return plane and (plane, math.hypot(*bounding), held[shares > 0])
+
+    def _placed(self, weights: np.ndarray, bias: float) -> Plane | None:
+        """A free bias puts the plane midway between the classes."""
+        if self.bias_input is None:
+            sums, above = self.rows.floats @ weights, self.rows.signs > 0
+            bias = -(sums[above].min() / 2 + sums[~above].max() / 2)
+        return Plane.of_floats(weights, bias)
+
+    def _room(self, plane: Plane) -> float:
+        """The margin that is being widened, in floats."""
+        weights, bias = plane.rounded()
+        bias_weight = bias / self.bias_input if self.bias_input else 0
+        return self.rows.estimate(plane).min() / math.hypot(*weights, bias_weight)
+
+    def _roundings(self, plane: Plane) -> Iterator[Plane]:
+        """The plane with the fewest digits that keep nearly all its room, and then with all."""
+        enough, numbers = _ROUNDED * self._room(plane), np.r_[plane.weights, plane.bias]
+        if not enough > 0:
+            return
+        denoised = np.where(abs(numbers) < 1e-9, 0, numbers)
+        for digits in range(1, 17):
+            for full in (denoised, numbers) if (denoised != numbers).any() else (numbers,):
+                *short, bias = (float(f"{number:.{digits}g}") for number in full.tolist())
+                if self._room(rounded := Plane(np.array(short), bias)) >= enough:
+                    yield rounded
+        yield plane
+
+
+def _length(plane: Plane) -> Fraction:
+    """Of the weights, rounded up."""
+    return Fraction(math.hypot(*plane.rounded()[0])) * Fraction(1 + 1e-12)
+
+
+def _root(square: Fraction) -> Fraction:
+    """To about 20 digits, even beyond the range of floats."""
+    top, bottom = square.as_integer_ratio()
+    return Fraction(math.isqrt(top * bottom << 128), bottom << 64)
+
+
+def _down(value: Fraction) -> float:
+    return math.nextafter(min(value, Fraction(float_info.max)), 0)

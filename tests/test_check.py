@@ -25,7 +25,11 @@ def pitfalls(found):
 
 def test_and_comes_with_its_plane_margin_and_bound(cli):
     shown = cli("check", "and").stdout
-    assert "x1 + x2 - 1.5 > 0" in shown and "margin is 0.354" in shown and "at most 51 mistakes" in shown
+    assert (
+        "x1 + x2 - 1.5 > 0" in shown
+        and "margin is 0.354" in shown
+        and "at most 51 mistakes" in shown
+    )
 
 
 def test_the_rows_of_a_proof_are_lines_of_the_file(cli, tmp_path):
@@ -153,12 +157,16 @@ def test_names_and_labels_stay_text(check, cli):
     assert "\x1b" not in shown and "[red]" in shown
 
 
-@pytest.mark.parametrize("rows", [[(10, 0), (12, 1)], [(0, 0, 0), (1, 3, 1), (4, 1, 0)], [(1e-9, 0), (2e-9, 1)]])
+@pytest.mark.parametrize(
+    "rows", [[(10, 0), (12, 1)], [(0, 0, 0), (1, 3, 1), (4, 1, 0)], [(1e-9, 0), (2e-9, 1)]]
+)
 def test_the_bound_follows_from_the_figures_shown(check, cli, rows):
     bound = check(rows)["proof"]["mistake_bound"]
-    radius, margin = re.search(r"bound is \((\S+) / (\S+)\)²", cli("check", "t.csv").stdout).groups()
+    radius, margin = re.search(
+        r"bound is (?:about )?\((\S+) / (\S+)\)²", cli("check", "t.csv").stdout
+    ).groups()
     worked = (float(radius) / float(margin)) ** 2
-    assert int(worked) == bound if bound < 10**12 else worked == pytest.approx(bound, rel=0.05)
+    assert int(worked) == bound if bound < 10**5 else worked == pytest.approx(bound, rel=0.01)
 
 
 @pytest.mark.parametrize(

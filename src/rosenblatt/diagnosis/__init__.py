@@ -1,5 +1,6 @@
 """Can a perceptron learn this data, and if not, what would help?"""
 
+import math
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,11 +8,11 @@ from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from rosenblatt.diagnosis.pitfalls import Pitfall, find_pitfalls
 from rosenblatt.diagnosis.verdicts import Judge, Split, Verdict
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
 from rosenblatt.features.dataset import Dataset
 from rosenblatt.features.examples import Spooled
 from rosenblatt.notes import Notes
@@ -45,6 +46,7 @@ class Diagnosis:
     degree_2: bool | None
     """Whether products of inputs make the data separable; None when not tried, or undecided."""
     pitfalls: list[Pitfall]
+    bias_input: float
 
     def places(self, rows: Sequence[int]) -> list[tuple[str, str, int]]:
         """The file, unit and line of each of these rows."""
@@ -60,23 +62,26 @@ class Diagnosis:
 
 
 def diagnose(
-    source: Source, options: FeatureOptions, seconds: float = SECONDS
+    source: Source, options: FeatureOptions, seconds: float = SECONDS, bias_input: float = 1
 ) -> Diagnosis | TooLarge:
     """Examine the features that `train` would learn from, searching for about `seconds` at most."""
     if not seconds >= 0:
-        raise RosenblattError(f"--seconds must be 0 or more, not {seconds}.")
+        raise RosenblattError(f"{option('seconds')} must be 0 or more, not {seconds}.", "option")
     try:
-        dataset = _read(source, options)
+        dataset = _read(source, replace(options, degree=1) if not bias_input else options)
+        if options.degree == 2 and not bias_input:  # centring would move the origin
+            dataset = dataset.with_products(centred=False)
         features, codes = _encode(dataset)
     except Undecided as limit:
         return TooLarge(source.name, str(limit))
     deadline, twins = Deadline(seconds), first_twins(features)
-    verdict = _judge(dataset, features, codes, deadline).verdict(twins)
+    verdict = _judge(dataset, features, codes, deadline, bias_input).verdict(twins)
     degree_2 = None
-    if verdict.separable is False and options.degree == 1 and (codes == codes[twins]).all():
+    helps = options.degree == 1 and bias_input and (codes == codes[twins]).all()
+    if verdict.separable is False and helps:
         degree_2 = _with_products(dataset, Deadline(deadline.left / 4))
     pitfalls = find_pitfalls(dataset, features, codes, twins, verdict.separable)
-    return Diagnosis(dataset, features, codes, verdict, degree_2, pitfalls)
+    return Diagnosis(dataset, features, codes, verdict, degree_2, pitfalls, bias_input)
 
 
 def _read(source: Source, options: FeatureOptions) -> Dataset[Spooled]:
@@ -94,21 +99,33 @@ def _read(source: Source, options: FeatureOptions) -> Dataset[Spooled]:
 
 
 def _encode(dataset: Dataset[Spooled]) -> tuple[csr_array, np.ndarray]:
-    parts, codes, values = [], [], 0
+    """Filled in place, since stacking the parts would hold everything twice."""
+    shape = dataset.rows, dataset.encoding.width
+    room = min(math.prod(shape), MAX_VALUES)  # what stays unfilled takes no memory
+    values, columns = np.empty(room), np.empty(room, np.int32)
+    starts, codes, filled = [np.zeros(1, np.int32)], [], 0
     for matrix, its_codes in dataset.encoded():
-        parts.append(csr_array(matrix, dtype=float))
-        codes.append(its_codes)
-        values += parts[-1].nnz
-        if values > MAX_VALUES:
+        part = csr_array(matrix, dtype=float)
+        if filled + part.nnz > room:
             raise Undecided(f"there are more than {MAX_VALUES:,} non-zero values")
-    return vstack(parts, format="csr"), np.concatenate(codes)
+        span = slice(filled, filled + part.nnz)
+        values[span], columns[span] = part.data, part.indices
+        starts.append(part.indptr[1:].astype(np.int32) + filled)
+        codes.append(its_codes)
+        filled = span.stop
+    features = csr_array((values[:filled], columns[:filled], np.concatenate(starts)), shape)
+    return features, np.concatenate(codes)
 
 
 def _judge(
-    dataset: Dataset[Spooled], features: csr_array, codes: np.ndarray, deadline: Deadline
+    dataset: Dataset[Spooled],
+    features: csr_array,
+    codes: np.ndarray,
+    deadline: Deadline,
+    bias_input: float = 1,
 ) -> Judge:
     has_products = bool(dataset.encoding.derived)
-    return Judge(features, codes, dataset.classes.names, deadline, rounded=has_products)
+    return Judge(features, codes, dataset.classes.names, deadline, has_products, bias_input)
 
 
 def _with_products(dataset: Dataset[Spooled], deadline: Deadline) -> bool | None:

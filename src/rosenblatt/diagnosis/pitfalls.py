@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csr_array
 
 from rosenblatt.errors import listing
 from rosenblatt.features.dataset import Dataset
 from rosenblatt.features.examples import Spooled
+from rosenblatt.separability.points import blocks
 
 _UNEQUAL_SCALES = 100
 _UNEQUAL_CLASSES = 5
+_VALUES_AT_ONCE = 2_000_000
 _ENOUGH_ROWS = 20
 """In fewer rows, as in a truth table, imbalance and a telling column are nothing to remark on."""
 
@@ -32,16 +35,21 @@ def find_pitfalls(
 ) -> list[Pitfall]:
     found = {"inconsistent_labels": _inconsistent_labels(dataset, codes, twins)}
     if dataset.encoding.kind != "glyphs":
-        columns = rows.tocsc()
-        found["leak"] = _leak(dataset, columns, codes)
-        found["unequal_scales"] = _unequal_scales(dataset, columns)
+        found["leak"] = _leak(dataset, rows, codes)
+        found["unequal_scales"] = _unequal_scales(dataset, rows)
     found["imbalance"] = _imbalance(dataset.classes.names, np.bincount(codes))
-    if separable and _ENOUGH_ROWS <= rows.shape[0] <= len(np.unique(rows.indices)):
+    if separable and _ENOUGH_ROWS <= rows.shape[0] <= np.count_nonzero(_filled(rows)):
         found["few_rows"] = (
             "There are no more rows than features, so almost any labels would be separable. "
             "Judge a model on rows that it has not seen: train with --cv 5."
         )
     return [Pitfall(kind, text) for kind, text in found.items() if text]
+
+
+def _filled(rows: csr_array) -> np.ndarray:
+    """How many values each column has that are not zero."""
+    counts = (np.bincount(block.indices, minlength=rows.shape[1]) for block in blocks(rows))
+    return reduce(np.add, counts)
 
 
 def _most_right(groups: np.ndarray, codes: np.ndarray) -> int:
@@ -67,14 +75,14 @@ def _inconsistent_labels(
     )
 
 
-def _leak(dataset: Dataset[Spooled], columns: csc_array, codes: np.ndarray) -> str | None:
+def _leak(dataset: Dataset[Spooled], rows: csr_array, codes: np.ndarray) -> str | None:
     counts = np.bincount(codes)
     outside = len(codes) - counts.max()
     if len(codes) < max(_ENOUGH_ROWS, 5 * len(counts)) or outside < 5:
         return None
     slips = outside // 100
     telling = {}
-    for name, values in _candidates(dataset, columns, outside - slips):
+    for name, values in _candidates(dataset, rows, outside - slips):
         levels, groups = np.unique(values, return_inverse=True)
         in_ranges = np.count_nonzero(np.diff(codes[np.argsort(groups)])) < len(counts)
         if not in_ranges and len(levels) > len(codes) / 5:
@@ -91,7 +99,7 @@ def _leak(dataset: Dataset[Spooled], columns: csc_array, codes: np.ndarray) -> s
 
 
 def _candidates(
-    dataset: Dataset[Spooled], columns: csc_array, least: int
+    dataset: Dataset[Spooled], rows: csr_array, least: int
 ) -> Iterator[tuple[str, np.ndarray]]:
     """The name and values of each column with enough that are not zero to tell classes apart."""
     encoding = dataset.encoding
@@ -99,18 +107,19 @@ def _candidates(
     for sensor, start in zip(encoding.sensors, encoding.starts, strict=False):
         for factor in sensor.factors(start):
             if len(factor) > 1:  # indicators, of which a row has one
-                yield (
-                    names[factor.start],
-                    columns[:, factor.start : factor.stop] @ np.arange(1, len(factor) + 1),
-                )
-    for at in np.flatnonzero(np.diff(columns.indptr)[: len(names)] >= least):
-        values, entries = np.zeros(columns.shape[0]), slice(*columns.indptr[at : at + 2])
-        values[columns.indices[entries]] = columns.data[entries]
-        yield names[at], values
+                numbered = np.zeros(rows.shape[1])
+                numbered[factor.start : factor.stop] = np.arange(1, len(factor) + 1)
+                yield names[factor.start], rows @ numbered
+    chosen = np.flatnonzero(_filled(rows)[: len(names)] >= least)
+    step = max(1, _VALUES_AT_ONCE // rows.shape[0])
+    for start in range(0, len(chosen), step):
+        some = chosen[start : start + step]
+        yield from zip([names[at] for at in some], rows[:, some].toarray().T, strict=True)
 
 
-def _unequal_scales(dataset: Dataset[Spooled], columns: csc_array) -> str | None:
-    low, high = (each.toarray().ravel() for each in (columns.min(axis=0), columns.max(axis=0)))
+def _unequal_scales(dataset: Dataset[Spooled], rows: csr_array) -> str | None:
+    low = reduce(np.minimum, (block.min(axis=0).toarray().ravel() for block in blocks(rows)))
+    high = reduce(np.maximum, (block.max(axis=0).toarray().ravel() for block in blocks(rows)))
     halves = high / 2 - low / 2
     halves[dataset.encoding.input_width :] = 0
     varying = np.flatnonzero(halves)
@@ -122,7 +131,7 @@ def _unequal_scales(dataset: Dataset[Spooled], columns: csc_array) -> str | None
     names = dataset.encoding.feature_names()
     spans = [f"{names[at]!r} runs from {low[at]:g} to {high[at]:g}" for at in (wide, narrow)]
     return (
-        f"Scales differ widely: {spans[0]}, but {spans[1]}. That slows the plain rule badly. "
+        f"Scales differ widely: {spans[0]}, but {spans[1]}. That slows the textbook rule badly. "
         "train puts features on one scale; trace and --no-standardize do not."
     )
 

@@ -58,7 +58,9 @@ class Judge:
             return Verdict(proof.separable, split, rows=tuple(proof.rows), reason=proof.reason)
         half = Deadline(self.deadline.left / 2)
         classes = tuple(
-            Split(name, None, self._decide(self.features, self.codes == code, self.bias_input, half))
+            Split(
+                name, None, self._decide(self.features, self.codes == code, self.bias_input, half)
+            )
             for code, name in enumerate(self.names)
         )
         # A class that a plane cuts off can take a steep multiple of that plane as its score.
@@ -97,7 +99,9 @@ class Judge:
         proof = replace(proof, rows=rows[proof.rows].tolist())
         return Split(self.names[code], self.names[rival], proof)
 
-    def _decide(self, X: sparse.csr_array, y: np.ndarray, bias_input: float, sooner: Deadline | None = None) -> Proof:
+    def _decide(
+        self, X: sparse.csr_array, y: np.ndarray, bias_input: float, sooner: Deadline | None = None
+    ) -> Proof:
         if sooner and not sooner.left:
             return Proof(None, reason=OUT_OF_TIME)
         proof = separability(X, y, seconds=(sooner or self.deadline).left, bias_input=bias_input)
@@ -108,7 +112,9 @@ class Judge:
         return proof
 
 
-def _contests(features: sparse.csr_array, codes: np.ndarray, classes: int, bias_input: float) -> sparse.csr_array:
+def _contests(
+    features: sparse.csr_array, codes: np.ndarray, classes: int, bias_input: float
+) -> sparse.csr_array:
     """Kesler's construction: a row for each row and rival class, and last a row of zeros.
 
     With the weights of all classes laid end to end, a row's sum is its own class's score minus the

@@ -100,11 +100,17 @@ class _Widener:
         """The rows of each class with the least signed sums."""
         sums = self.rows.estimate(plane)
         sides = (np.flatnonzero(self.rows.signs == sign) for sign in (-1, 1))
-        return np.concatenate([at[np.argpartition(sums[at], min(most, len(at)) - 1)[:most]] for at in sides])
+        return np.concatenate(
+            [at[np.argpartition(sums[at], min(most, len(at)) - 1)[:most]] for at in sides]
+        )
 
     def _solve(self, held: np.ndarray) -> tuple[Plane, float, np.ndarray] | None:
         """The best plane for these rows, its margin on them, and those of them that decide it."""
-        X, signs, constant = self.rows.floats[held].toarray(), self.rows.signs[held], self.bias_input
+        X, signs, constant = (
+            self.rows.floats[held].toarray(),
+            self.rows.signs[held],
+            self.bias_input,
+        )
         if constant is None:  # among centred rows, a large bias input makes the bias all but free
             X -= X.mean(axis=0)
             constant = _FREE * abs(X).max()

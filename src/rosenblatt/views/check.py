@@ -137,7 +137,8 @@ def _show_plane(found: Diagnosis, split: Split) -> None:
         counted = f"With the bias input, {spell(found.bias_input)}, as one more input, the"
         _indent(
             f"{counted if found.bias_input else 'The'} longest row has R = {radius} and the "
-            f"margin is {margin}. The bound is ({radius} / {margin})², rounded down."
+            f"margin is {margin}. The bound is {'about ' * (bound > _THIN)}({radius} / {margin})²"
+            f"{', rounded down' * (bound <= _THIN)}."
         )
     if bound > _THIN:
         say(
@@ -147,11 +148,11 @@ def _show_plane(found: Diagnosis, split: Split) -> None:
 
 
 def _figures(radius: float, margin: float, bound: int) -> tuple[str, str]:
-    """With the fewest digits from which a reader gets the bound that is shown."""
+    """With the fewest digits from which a reader gets the bound, unless that is very large."""
     for digits in range(4, 17):
         top = Context(digits, ROUND_CEILING).create_decimal(radius)
         bottom = Context(digits, ROUND_FLOOR).create_decimal(margin)
-        if _up(int((top / bottom) ** 2)) == _up(bound):
+        if bound > _THIN or int((top / bottom) ** 2) == bound:
             break
     return spell(float(top), digits), spell(float(bottom), digits)
 

@@ -160,7 +160,7 @@ def test_a_proof_shows_its_rows_and_where_they_meet(ax):
 
 
 def test_a_separable_proof_shows_its_margin(ax):
-    assert "than 0.353" in words(plots.proof(GATE, [0, 0, 0, 1], ax=ax))
+    assert "largest margin is 0.354" in words(plots.proof(GATE, [0, 0, 0, 1], ax=ax))
 
 
 def test_the_diagram_follows_the_neurons_conventions(ax):

@@ -13,11 +13,12 @@ from scipy.sparse import csr_array
 from rosenblatt.diagnosis.pitfalls import Pitfall, find_pitfalls
 from rosenblatt.diagnosis.verdicts import Judge, Split, Verdict
 from rosenblatt.errors import RosenblattError, option
-from rosenblatt.features.dataset import Dataset
+from rosenblatt.features.dataset import Dataset, guess_schema
 from rosenblatt.features.examples import Spooled
 from rosenblatt.notes import Notes
 from rosenblatt.reading.options import FeatureOptions
 from rosenblatt.reading.source import Source
+from rosenblatt.reading.tables.schema import TableSchema
 from rosenblatt.separability.points import first_twins
 from rosenblatt.separability.proof import MAX_VALUES, SECONDS, Deadline, Undecided
 
@@ -68,9 +69,7 @@ def diagnose(
     if not seconds >= 0:
         raise RosenblattError(f"{option('seconds')} must be 0 or more, not {seconds}.", "option")
     try:
-        dataset = _read(source, replace(options, degree=1) if not bias_input else options)
-        if options.degree == 2 and not bias_input:  # centring would move the origin
-            dataset = dataset.with_products(centred=False)
+        dataset = _read(source, options, bool(bias_input))
         features, codes = _encode(dataset)
     except Undecided as limit:
         return TooLarge(source.name, str(limit))
@@ -84,7 +83,7 @@ def diagnose(
     return Diagnosis(dataset, features, codes, verdict, degree_2, pitfalls, bias_input)
 
 
-def _read(source: Source, options: FeatureOptions) -> Dataset[Spooled]:
+def _read(source: Source, options: FeatureOptions, biased: bool) -> Dataset[Spooled]:
     if sum(path.stat().st_size for path in source.paths) > MAX_BYTES:
         raise Undecided(f"there are more than {MAX_BYTES // 10**6} MB of data")
     total = 0
@@ -95,7 +94,15 @@ def _read(source: Source, options: FeatureOptions) -> Dataset[Spooled]:
         if total > MAX_ROWS:
             raise Undecided(f"there are more than {MAX_ROWS:,} rows")
 
-    return Dataset.read(source, options, count, literal=True)
+    if biased:
+        return Dataset.read(source, options, count, literal=True)
+    # Without a bias, a constant column counts, and centring the products would move the origin.
+    schema = guess_schema(source, options)
+    if isinstance(schema, TableSchema):
+        schema = replace(schema, insisted=list(schema.kinds))
+    examples = Spooled.read(source, schema, count)
+    dataset = Dataset.fit(examples, replace(options, degree=1), literal=True)
+    return dataset.with_products(centred=False) if options.degree == 2 else dataset
 
 
 def _encode(dataset: Dataset[Spooled]) -> tuple[csr_array, np.ndarray]:

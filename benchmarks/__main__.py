@@ -5,7 +5,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-SECTIONS = ["fit", "estimator", "commands", "accuracy", "scale", "cluster"]
+SECTIONS = ["fit", "estimator", "stream", "commands", "accuracy", "scale", "cluster"]
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SECTIONS):

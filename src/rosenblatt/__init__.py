@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from rosenblatt.neuron import Perceptron
     from rosenblatt.tracing import trace
     from rosenblatt.training import train
+    from rosenblatt.training.learner import Learner
     from rosenblatt.views import plots
 
 __all__ = [
     "AutoPerceptron",
+    "Learner",
     "Model",
     "Perceptron",
     "PerceptronClassifier",
@@ -33,6 +35,7 @@ __all__ = [
 # The rest load on first use, so that `--help` and `predict` never wait for Numba or scikit-learn.
 _MODULES = {
     "AutoPerceptron": "estimators.auto",
+    "Learner": "training.learner",
     "Model": "model.model",
     "Perceptron": "neuron",
     "PerceptronClassifier": "estimators.classifier",

@@ -54,8 +54,9 @@ class History:
         while last > self.stride * MOST_KEPT:
             self.stride *= 2
         numbers = [*range(first + (1 - first) % self.stride, last, self.stride), last]
-        self.kept = [each for each in self.kept if (each.epoch - 1) % self.stride == 0]
-        self.kept += [Epoch(number, *tallies[number - first].tolist()) for number in numbers]
+        counts = tallies[np.subtract(numbers, first)].tolist()
+        kept = [each for each in self.kept if (each.epoch - 1) % self.stride == 0]
+        self.kept = kept + [Epoch(at, *each) for at, each in zip(numbers, counts, strict=True)]
 
     def allowance(self, settings: Settings, rows: int) -> int:
         """How many epochs can run before any reason to stop but convergence could arise."""

@@ -44,7 +44,14 @@ def kernel(function: Function) -> Function:
             return compiled(*arguments)
 
     overload(call, jit_options=_CALLED, strict=False)(lambda *arguments: function)
+    vars(call)["compiled"] = compiled
     return call  # type: ignore[return-value]
+
+
+def unchecked(entry: Function, *arguments: Any) -> Function:
+    """Run a kernel, and return its code for these types alone, which is thrice as quick to call."""
+    entry(*arguments)
+    return vars(entry)["compiled"].get_overload(tuple(map(numba.typeof, arguments)))
 
 
 def _refuse(*arguments: Any) -> None:

@@ -29,7 +29,8 @@ def find_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
         raise RosenblattError(
             "PerceptronClassifier requires y to be passed, but the target y is None."
         )
-    y = column_or_1d(y, warn=True)
+    if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biuU"):
+        y = column_or_1d(y, warn=True)
     if y.dtype.kind in "iu" and len(y) and y.min() >= 0 and y.max() < 2**16:
         present = np.bincount(y.astype(np.intp, copy=False)) > 0  # far quicker than sorting
         return np.flatnonzero(present).astype(y.dtype), (np.cumsum(present, dtype=np.int32) - 1)[y]

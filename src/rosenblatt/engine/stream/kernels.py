@@ -25,37 +25,44 @@ _FADED = 1e-100
 
 
 @kernel
+def learn_row(rows: Any, row: int, truth: int, sample_weight: float, flow: Flow) -> tuple[int, int]:
+    """Returns the mistakes and updates, 0 or 1 of each, or -1 updates on overflow."""
+    status, weight = flow.status[0], _weight(flow, truth, sample_weight)
+    if not weight:
+        return 0, 0
+    count = scale_row(rows, row, flow, True)
+    step = _step(flow, count, weight)
+    _score(flow, count)
+    _judge(flow, truth, weight)
+    rival, lead = contest(flow.sums[: len(flow.sums) // MEMORIES], truth, 0.0)
+    if not (math.isfinite(lead) and math.isfinite(status.squared_length)):
+        return 0, -1
+    if lead <= status.margin:
+        _update(flow, count, truth, rival, step * weight)
+    _age(flow, step * status.sample_weight)
+    return int(is_mistake(truth, rival, lead, 0.0)), int(lead <= status.margin)
+
+
+@kernel
 def learn_rows(
     rows: Any, labels: np.ndarray, sample_weight: np.ndarray, order: np.ndarray, flow: Flow
 ) -> tuple[int, int]:
-    """Returns mistakes and updates, or -1 updates if the arithmetic overflows."""
-    status, neurons = flow.status[0], len(flow.sums) // MEMORIES
     mistakes = updates = 0
     for row in order:
-        truth = item(labels, row)
-        weight = _weight(flow, truth, item(sample_weight, row) if len(sample_weight) else 1.0)
-        if not weight:
-            continue
-        count = scale_row(rows, row, flow, True)
-        step = _step(flow, count, weight)
-        _score(flow, count)
-        _judge(flow, truth, weight)
-        rival, lead = contest(flow.sums[:neurons], truth, 0.0)
-        if not (math.isfinite(lead) and math.isfinite(status.squared_length)):
+        weight = item(sample_weight, row) if len(sample_weight) else 1.0
+        mistake, update = learn_row(rows, np.intp(row), item(labels, row), weight, flow)
+        if update < 0:
             return mistakes, -1
-        if lead <= status.margin:
-            _update(flow, count, truth, rival, step * weight)
-            mistakes += is_mistake(truth, rival, lead, 0.0)
-            updates += 1
-        _age(flow, step * status.sample_weight)
+        mistakes, updates = mistakes + mistake, updates + update
     return mistakes, updates
 
 
 @kernel
-def score_row(rows: Any, flow: Flow) -> int:
-    """Score the first row, and return where the chosen memory's scores start in `flow.sums`."""
+def score_row(rows: Any, flow: Flow) -> tuple[int, int]:
+    """Score the first row, and return where the chosen memory's scores are in `flow.sums`."""
     _score(flow, scale_row(rows, 0, flow, False))
-    return flow.status[0].chosen * (len(flow.sums) // MEMORIES)
+    chosen, neurons = flow.status[0].chosen, len(flow.sums) // MEMORIES
+    return chosen * neurons, (chosen + 1) * neurons
 
 
 @inline

@@ -53,7 +53,7 @@ class Stream:
         status, memories = np.zeros(1, STATUS), np.zeros(MEMORIES, MEMORY)
         status["measured"], status["listed"] = moments.rows, np.count_nonzero(centre)
         memories["factor"] = 1
-        self.classes = list(classes)
+        self.classes, room = list(classes), 2 * width + 1
         self.flow = Flow(
             table=table,
             columns=columns,
@@ -61,7 +61,7 @@ class Stream:
             memories=memories,
             status=status,
             classes=np.zeros((2, len(classes))),
-            row=Csr(np.zeros(width + 1), np.zeros(width + 1, np.intp), np.zeros(0, np.intp)),
+            row=Csr(np.zeros(room), np.zeros(room, np.intp), np.zeros(0, np.intp)),
             sums=np.zeros(MEMORIES * neurons),
         )
 

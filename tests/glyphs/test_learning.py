@@ -64,7 +64,7 @@ def test_the_grid_can_be_chosen():
     model = rosenblatt.train("letters", grid="8x10")
     assert model.encoding.schema.shape == (10, 8) and model.predict("letters").tolist() == NAMES
     for options in ({"grid": "0x4"}, {"grid": "large"}, {"grid": "999x999"}, {"degree": 2}):
-        with pytest.raises(RosenblattError, match=f"--{next(iter(options))}"):
+        with pytest.raises(RosenblattError, match=next(iter(options))):
             rosenblatt.train("letters", **options)
 
 

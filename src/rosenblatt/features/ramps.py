@@ -9,8 +9,9 @@ from rosenblatt.features.matrices import Matrix, columns_of
 from rosenblatt.features.plan import Ramp, Step
 from rosenblatt.features.units import Units, Wiring
 
-_FOR_EACH_INPUT = 10
-_MOST = 2000
+_FEWEST, _MOST_FOR_AN_INPUT = 10, 40
+_ROWS_FOR_EACH = 500
+_MOST = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,8 @@ class Ramps(Units):
 
     @classmethod
     def wire(cls, wiring: Wiring, rows: int, rng: np.random.Generator) -> Self:
-        count = int(np.clip(_MOST // len(wiring.inputs), 2, _FOR_EACH_INPUT))
+        count = int(np.clip(rows // _ROWS_FOR_EACH, _FEWEST, _MOST_FOR_AN_INPUT))
+        count = min(count, max(2, _MOST // len(wiring.inputs)))
         knots = [_knots(column, count) for column in np.sort(wiring.values.T)]
         which = np.repeat(np.arange(len(knots)), [len(each) - 1 for each in knots])
         starts = np.concatenate([each[:-1] for each in knots])

@@ -14,7 +14,7 @@ from rosenblatt.features.matrices import Matrix, columns_of
 from rosenblatt.features.transform import Derived, Feature
 
 MOST_INPUTS = 1000
-_ROWS_TO_WIRE_BY = 2000
+_ROWS_TO_WIRE_BY = 5000
 
 
 @dataclass(frozen=True)

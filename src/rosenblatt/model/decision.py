@@ -97,7 +97,7 @@ class Calibration:
     curve: np.ndarray
     """Held-out results at cuts from high to low. Each row has the event's log odds, and the shares
     of all rows that are above the cut and are events, and that are above it and are not."""
-    moved: float = 0.0
+    moved: np.ndarray
     """What has been added to the bias that was learnt."""
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:

@@ -179,7 +179,7 @@ class Model:
         for key in ("notes", "warnings"):
             report[key] = [Message(text).template for text in report[key]]
         if calibration:
-            tensors["curve"] = calibration.pop("curve")
+            tensors |= {name: calibration.pop(name) for name in ("curve", "moved")}
         contents = {
             "encoding": self.encoding.save(tensors),
             "classes": self.classes.to_json(),
@@ -355,6 +355,6 @@ def load(path: str | PathLike[str]) -> Model:
         encoding=Encoding.load(contents["encoding"], tensors),
         classes=Classes.from_json(contents["classes"]),
         report=Report(**report),
-        calibration=calibration and Calibration(curve=tensors["curve"], **calibration),
+        calibration=calibration and Calibration(curve=tensors["curve"], moved=tensors["moved"], **calibration),
         **{name: tensors[name] for name in _TENSORS},
     )

@@ -22,10 +22,10 @@ _STAGES = [3, 8, 20]
 """Units can learn any noise in the end, so held-out rows also choose among these epochs."""
 _LONGEST = 40
 _EPOCHS_FOR_A_PART = 10
-_CLEAR_LEAD = 1.0
-"""In standard errors of the gain in log loss."""
-_LEAST_GAIN = 0.002
-"""Of log loss. Less is not worth a model that is harder to read."""
+_CLEAR_LEAD = 1.5
+"""In standard errors: more than one, because it is the best of several that is compared."""
+_LEAST_GAIN = 0.003
+"""Less is not worth a model that is harder to read."""
 
 
 @dataclass(frozen=True)
@@ -66,18 +66,14 @@ def choose(dataset: Dataset[Any], trials: Trials, settings: Settings, asked: str
     best = {}
     for kind in sorted(every(Units), key=lambda each: each.kind):
         found = zip(outcomes(wired(kind, len(trials.codes)), stages), stages, strict=True)
-        best[kind] = min(found, key=lambda each: each[0].loss)
+        best[kind] = min(found, key=lambda each: each[0].cost)
     figures = {"plane": plane.figures()} | {
         kind.kind: each.figures() for kind, (each, _) in best.items()
     }
-    kind = min(best, key=lambda each: best[each][0].loss)
+    kind = min(best, key=lambda each: best[each][0].cost)
     outcome, epochs = best[kind]
-    lead = lead_in_errors(plane.losses - outcome.losses, plane.held_out.weights)
-    if asked == "auto" and (
-        lead < _CLEAR_LEAD
-        or outcome.right.sum() <= plane.right.sum() + 3
-        or plane.loss - outcome.loss < _LEAST_GAIN
-    ):
+    lead = lead_in_errors(plane.costs - outcome.costs, plane.tested.weights)
+    if asked == "auto" and (lead < _CLEAR_LEAD or plane.cost - outcome.cost < _LEAST_GAIN):
         return Choice(encoding, plane, figures=figures)
     return Choice(
         wired(kind, dataset.rows), outcome, _LONGEST if epochs == _STAGES[-1] else epochs, figures

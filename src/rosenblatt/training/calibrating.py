@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,18 @@ from rosenblatt.model.metrics import sweep
 _CUTS_KEPT = 400
 _LEAST_SLOPE = 1e-3
 """In deviations of the score. Scores that tell nothing still must not rank rows backwards."""
-_WORTH_AN_INTERCEPT = 2.0
-"""The gain in log likelihood that chance passes about one time in twenty."""
+_MOST_OFFSETS = 50
+_RIDGE = 0.01
+_WORTH_AN_OFFSET = 1.0
+"""The gain in log likelihood for each class that chance passes about one time in twenty."""
 _LEAST_RECALL = 0.1
+
+
+class Fit(NamedTuple):
+    slope: float
+    offsets: np.ndarray
+    losses: np.ndarray
+    """Each row's log loss."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,69 +40,73 @@ class HeldOutScores:
     def mean(self, values: np.ndarray) -> float:
         return float(np.average(values, weights=self.weights))
 
-    def fit(self, with_intercept: bool) -> tuple[float, float, np.ndarray]:
-        """The slope and intercept of `Calibration` with the least log loss, and each row's loss.
+    def take(self, rows: np.ndarray) -> "HeldOutScores":
+        return HeldOutScores(self.scores[rows], self.truth[rows], self.weights[rows])
+
+    def fit(self, with_offsets: bool) -> Fit:
+        """The softmax of slope × scores + offsets that has the least log loss, by Newton's method.
 
         As Platt (1999) does, it aims a little short of certainty, so that clean scores stay finite.
         """
-        scores, classes = self.scores, self.scores.shape[1]
-        weights, rows = self.weights / self.weights.sum(), np.arange(len(self.truth))
-        spread = float(scores.std()) or 1.0
-        scores = (scores - scores.mean(axis=1, keepdims=True)) / (
-            spread * (2 if classes == 2 else 1)
-        )
-        scores = np.ascontiguousarray(scores.T)
-        second = (np.arange(classes) == 1)[:, None] * float(with_intercept and classes == 2)
-        counts = np.bincount(self.truth)[self.truth] if classes == 2 else len(rows)
-        doubt = np.broadcast_to(1 / (counts + 2), len(rows))
-        targets = np.repeat(doubt[None] / (classes - 1), classes, axis=0)
-        targets[self.truth, rows] = 1 - doubt
-        aims = (targets * scores).sum(axis=0), (targets * second).sum(axis=0)
+        classes, rows = self.scores.shape[1], np.arange(len(self.truth))
+        centred = self.scores - self.scores.mean(axis=1, keepdims=True)
+        spread = float(np.sqrt(np.square(centred).mean())) or 1.0
+        scores, weights = np.ascontiguousarray(centred.T) / spread, self.weights / self.weights.mean()
+        alike = np.bincount(self.truth)[self.truth] if classes == 2 else np.full(len(rows), len(rows))
+        targets = np.repeat(1 / (alike[None] + 2) / (classes - 1), classes, axis=0)
+        targets[self.truth, rows] = 1 - 1 / (alike + 2)
+        free = classes if with_offsets and classes <= _MOST_OFFSETS else 0
+        aims = np.append((weights * targets * scores).sum(), (weights * targets[:free]).sum(axis=1))
+        ridge = np.append(1e-9, np.full(free, _RIDGE))
 
         def measure(point: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-            logits = point[0] * scores + point[1] * second
+            logits = point[0] * scores
+            logits[:free] += point[1:, None]
             top = logits.max(axis=0)
             chances = np.exp(logits - top)
             total = chances.sum(axis=0)
             normal = top + np.log(total)
-            loss = (weights * (normal - point[0] * aims[0] - point[1] * aims[1])).sum()
-            return loss, chances / total, normal - logits[self.truth, rows]
+            loss = (weights * normal).sum() + (point * (ridge * point / 2 - aims)).sum()
+            return loss, np.divide(chances, total, chances), normal - logits[self.truth, rows]
 
-        point = np.array([1.0, 0.0])
-        loss, chances, each = measure(point)
-        for _ in range(50):  # Newton's method, with halved steps
+        point = np.append(2.0, np.zeros(free))
+        loss, chances, losses = measure(point)
+        for _ in range(50):
             weighted = chances * scores
-            mean, share = weighted.sum(axis=0), chances[1] * second[1]
-            gradient = [(weights * (mean - aims[0])).sum(), (weights * (share - aims[1])).sum()]
-            own = (weights * ((weighted * scores).sum(axis=0) - mean * mean)).sum()
-            cross = (weights * share * (scores[1] - mean)).sum()
-            hessian = np.array([[own, cross], [cross, (weights * share * (1 - share)).sum()]])
-            step = np.linalg.solve(hessian + 1e-9 * np.eye(2), gradient)
-            if point[0] <= _LEAST_SLOPE and step[0] > 0:
-                step = np.array([0, gradient[1] / (hessian[1, 1] + 1e-9)])
-            if step @ gradient < 1e-7 * loss:
+            means = np.vstack([weighted.sum(axis=0), chances[:free]])
+            sums = (means * weights).sum(axis=1)
+            hessian = np.diag(sums + ridge)
+            hessian[0, 0] = (weighted * scores * weights).sum() + ridge[0]
+            hessian[0, 1:] = hessian[1:, 0] = (weighted[:free] * weights).sum(axis=1)
+            hessian -= np.einsum("in,jn->ij", means * weights, means)
+            gradient = sums - aims + ridge * point
+            if point[0] <= _LEAST_SLOPE and gradient[0] > 0:
+                gradient[0] = hessian[0, 1:] = hessian[1:, 0] = 0
+            step = np.linalg.solve(hessian, gradient)
+            if (step * gradient).sum() < 1e-3:
                 break
-            for _ in range(30):
-                trial = np.maximum(point - step, [_LEAST_SLOPE, -np.inf])
+            for shrink in 0.5 ** np.arange(30):
+                trial = point - shrink * step
+                trial[0] = max(trial[0], _LEAST_SLOPE)
                 if (found := measure(trial))[0] <= loss:
-                    point, (loss, chances, each) = trial, found
+                    point, (loss, chances, losses) = trial, found
                     break
-                step /= 2
             else:
                 break
-        return float(point[0] / spread), float(point[1]), each
+        return Fit(float(point[0] / spread), point[1:] if free else np.zeros(classes), losses)
 
 
-def calibrate(held_out: HeldOutScores, event: int, may_move: bool, reweighted: bool) -> Calibration:
-    """A boundary that was learnt without class weights keeps a probability of a half, unless the
-    rows clearly say otherwise and it `may_move`."""
-    slope, intercept, losses = held_out.fit(with_intercept=False)
-    if held_out.scores.shape[1] > 2:
-        return Calibration(slope, 0.0, event, np.empty((0, 3)))
-    free = held_out.fit(with_intercept=True)
-    gain = held_out.mean(losses - free[2]) * len(losses)
-    if reweighted or (may_move and gain > _WORTH_AN_INTERCEPT):
-        slope, intercept, _ = free
+def calibrate(held_out: HeldOutScores, event: int, may_shift: bool, reweighted: bool) -> Calibration:
+    """The boundary that was learnt is taken to lie at even odds, unless it was learnt with class
+    weights, or the rows clearly say otherwise and it `may_shift`."""
+    fit, classes = held_out.fit(with_offsets=False), held_out.scores.shape[1]
+    if may_shift:
+        free = held_out.fit(with_offsets=True)
+        gain = held_out.mean(fit.losses - free.losses) * len(fit.losses)
+        fit = free if reweighted or gain > _WORTH_AN_OFFSET * classes else fit
+    if classes > 2:
+        return Calibration(fit.slope, 0.0, event, np.empty((0, 3)), fit.offsets / fit.slope)
+    slope, intercept = 2 * fit.slope, float(fit.offsets[1] - fit.offsets[0])
     odds = (slope * held_out.scores[:, 1] + intercept) * (1 if event else -1)
     odds, hits, alarms = sweep(
         odds, held_out.truth == event, held_out.weights / held_out.weights.sum()
@@ -102,7 +116,7 @@ def calibrate(held_out: HeldOutScores, event: int, may_move: bool, reweighted: b
     along = 3 * hits / hits[-1] + alarms / alarms[-1]
     kept = np.unique([*along.searchsorted(np.linspace(0, along[-1], _CUTS_KEPT)), len(cuts) - 1])
     curve = np.vstack([[odds[0] + 1e-6, 0, 0], np.column_stack([cuts, hits, alarms])[kept]])
-    return Calibration(slope, intercept, event, curve)
+    return Calibration(slope, intercept, event, curve, np.zeros(1))
 
 
 def usual_goal(calibration: Calibration) -> Goal:

@@ -11,7 +11,7 @@ from rosenblatt.features.examples import Spooled
 from rosenblatt.model.model import Model
 from rosenblatt.notes import Notes
 from rosenblatt.reading.source import Batch
-from rosenblatt.training.folds import Split, Ties, equal_rows_are_copies, row_keys, splits
+from rosenblatt.training.folds import Split, Ties, equal_rows_are_copies, record_keys, row_keys, splits
 from rosenblatt.training.job import Job
 from rosenblatt.training.learning import learn
 from rosenblatt.training.packing import LocalPacker
@@ -31,6 +31,7 @@ def make_folds(dataset: Dataset[Spooled], count: int, seed: int) -> list[Split]:
         records = np.concatenate(
             [row_keys(dataset.encoding.inputs(each, Notes())) for each in batches]
         )
+        records = record_keys(records)
         if copies := len(records) - len(np.unique(records)):
             dataset.notes.remark(f"Rows that repeat another, and stay in its fold: {copies:,}.")
     ties = Ties.of(batches, records)

@@ -30,7 +30,7 @@ def with_decision(
             f"they are calibrated on held-out rows, which takes at least {LEAST_ROWS} different "
             f"rows, with {LEAST_OF_A_CLASS} in each of two classes"
         )
-        if len(trials.ties.keys) > trials.copies_matter or trials.ties.order is not None:
+        if job.features.group is not None or job.features.order_by is not None:
             why += ", apart in group and time from others to learn from"
         model = replace(model, report=replace(model.report, no_probabilities=why))
     return model if goal is None else model.aimed_at(goal)
@@ -47,8 +47,10 @@ def _calibrated(
     asked = job.settings.class_weight is not None or settings["variant"] != "averaged"
     faultless = (rank(learnt).guess == trials.codes[::step]).all()
     may_move = settings["fit_intercept"] and not asked and not faultless
-    reweighted = settings["class_weight"] is not None and not faultless
-    calibration = calibrate(outcome.on_scale_of(learnt), event, not faultless, reweighted)
+    # With two classes, probabilities can shift while the boundary stays.
+    may_shift = may_move or (len(model.labels) == 2 and not faultless)
+    reweighted = settings["class_weight"] is not None
+    calibration = calibrate(outcome.on_scale_of(learnt), event, may_shift, reweighted)
     model = model.with_calibration(calibration, AS_LEARNT)
     if len(model.labels) > 2:
         return model

@@ -10,6 +10,7 @@ from rosenblatt.features.matrices import Matrix
 from rosenblatt.reading.source import Batch
 
 _ROWS_FOR_ENTROPY = 2000
+_MOST_COPIES = 100
 _POSSIBLE_ROWS_FOR_EACH = 100
 
 
@@ -28,7 +29,7 @@ class Ties:
 
     @classmethod
     def of(cls, batches: Iterable[Batch], records: np.ndarray | None) -> Self:
-        """`records` are `row_keys`, if equal rows are copies of one record."""
+        """`records` are `record_keys`, if equal rows are copies of one record."""
         found = [(batch.group, batch.order) for batch in batches]
         groups, order = (
             None if each[0] is None else np.concatenate(each) for each in zip(*found, strict=True)
@@ -89,6 +90,14 @@ def row_keys(inputs: Matrix) -> np.ndarray:
     sums = np.zeros(len(bits) + 1, np.uint64)
     np.cumsum(bits * odd[inputs.indices], out=sums[1:])
     return np.diff(sums[inputs.indptr])
+
+
+def record_keys(keys: np.ndarray) -> np.ndarray:
+    """Numbers that copies of one record share. A row far commoner than most, such as one of all
+    zeros, is no record."""
+    _, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    commonplace = counts[which] > _MOST_COPIES * np.median(counts)
+    return np.where(commonplace, len(counts) + np.arange(len(keys)), which)
 
 
 def equal_rows_are_copies(sample: Matrix, rows: int) -> bool:

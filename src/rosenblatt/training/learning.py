@@ -115,7 +115,7 @@ def learn(dataset: Dataset[Any], packer: Packer, job: Job) -> Learnt:
     )
     model = with_decision(model, choice.outcome, trials, totals, job)
     _measure(model, own)
-    return Learnt(model, inputs, trials.copies_matter)
+    return Learnt(model, inputs, trials.records is not None)
 
 
 def _rows(inputs: Rows, encoding: Encoding, trials: Trials, packer: Packer) -> tuple[Rows, Rows]:

@@ -17,13 +17,15 @@ from rosenblatt.engine.trainer import Trainer
 from rosenblatt.features.dataset import Dataset
 from rosenblatt.features.matrices import Matrix, stack
 from rosenblatt.model.decision import for_each_class
-from rosenblatt.training.calibrating import HeldOutScores
-from rosenblatt.training.folds import Split, Ties, equal_rows_are_copies, row_keys, splits
+from rosenblatt.training.calibrating import Fit, HeldOutScores
+from rosenblatt.training.folds import Split, Ties, equal_rows_are_copies, record_keys, row_keys, splits
 
 LEAST_ROWS = 30
 LEAST_OF_A_CLASS = 5
 FEW_GLYPHS = 1000
 _FOLDS = 4
+_WEIGHT_OF_LOG_LOSS = 0.5
+_MOSTLY_DISTINCT = 0.75
 _ENOUGH_HELD_OUT = 3000
 _ENOUGH_OF_THE_RARER = 200
 _MOST_SCORES = 2**22
@@ -36,31 +38,37 @@ Learner = Callable[[Blocks], Iterator[Plane]]
 class Outcome:
     """How one way of learning did."""
 
-    held_out: HeldOutScores
+    tested: HeldOutScores
     """In deviations of the scores of the rows that were learnt."""
+    new: np.ndarray
+    """Which rows had no copy among those learnt. Only these calibrate, and give figures."""
 
     @cached_property
-    def _fitted(self) -> tuple[float, float, np.ndarray]:
-        return self.held_out.fit(with_intercept=True)
+    def held_out(self) -> HeldOutScores:
+        return self.tested.take(self.new)
+
+    @cached_property
+    def _fit(self) -> Fit:
+        return self.tested.fit(with_offsets=True)
+
+    @cached_property
+    def costs(self) -> np.ndarray:
+        """Mistakes are what counts, but are few and noisy. Log loss steadies the comparison."""
+        return ~self.right + _WEIGHT_OF_LOG_LOSS * self._fit.losses
 
     @property
-    def losses(self) -> np.ndarray:
-        return self._fitted[2]
-
-    @property
-    def loss(self) -> float:
-        return self.held_out.mean(self.losses)
+    def cost(self) -> float:
+        return self.tested.mean(self.costs)
 
     @cached_property
     def right(self) -> np.ndarray:
         """At the most accurate cut."""
-        held_out, (slope, intercept, _) = self.held_out, self._fitted
-        if held_out.scores.shape[1] > 2:
-            return held_out.right
-        return (slope * held_out.scores[:, 1] + intercept > 0) == held_out.truth
+        logits = self._fit.slope * self.tested.scores + self._fit.offsets
+        return logits.argmax(axis=1) == self.tested.truth
 
     def figures(self) -> dict[str, float]:
-        return {"accuracy": self.held_out.mean(self.right), "log_loss": self.loss}
+        mean = self.held_out.mean
+        return {"accuracy": mean(self.right[self.new]), "log_loss": mean(self._fit.losses[self.new])}
 
     def on_scale_of(self, learnt: np.ndarray) -> HeldOutScores:
         """A longer run on more rows has larger scores. `learnt` are its scores for the sample."""
@@ -75,7 +83,8 @@ class Trials:
     """The user's, times how many rows each stands for. Their mean is 1."""
     classes: int
     ties: Ties
-    copies_matter: bool
+    records: np.ndarray | None
+    """Equal for copies of one record. None if rows may well be equal by chance."""
     made_up: tuple[Matrix, np.ndarray] | None
     """Further inputs to learn from, and the row that each is a copy of."""
     seed: int
@@ -90,14 +99,17 @@ class Trials:
         weights = dataset.sample.stands_for()
         if batches[0].weight is not None:
             weights *= np.concatenate([each.weight for each in batches if each.weight is not None])
-        copies_matter = equal_rows_are_copies(inputs, dataset.rows)
-        ties = Ties.of(batches, row_keys(inputs) if copies_matter else None)
+        records = record_keys(row_keys(inputs)) if equal_rows_are_copies(inputs, dataset.rows) else None
+        # A record that recurs now and then will recur in use, and a boundary may be chosen for
+        # getting it right. Where most do, the data has been copied, and they must stay together.
+        copied = records is not None and len(np.unique(records)) < _MOSTLY_DISTINCT * len(records)
+        ties = Ties.of(batches, records if copied else None)
         made_up = None
         if augment and dataset.sample.whole and dataset.rows <= FEW_GLYPHS:
             made_up = dataset.encoding.sensors[0].made_up(batches, np.random.default_rng(seed))
         weights /= weights.mean() or 1
         return cls(
-            inputs, codes, weights, len(dataset.classes.names), ties, copies_matter, made_up, seed
+            inputs, codes, weights, len(dataset.classes.names), ties, records, made_up, seed
         )
 
     @cached_property
@@ -136,14 +148,16 @@ class Trials:
                 [[for_each_class(scores(each, plane, None)) for each in parts] for plane in planes]
             )
         tested = np.concatenate([test for _, test in self.splits])
+        keys = np.arange(len(self.codes)) if self.records is None else self.records
+        new = np.concatenate([~np.isin(keys[test], keys[train]) for train, test in self.splits])
         outcomes = []
         for stage in zip(*folds, strict=True):
             spreads = [_spread(learnt) or 1.0 for _, learnt in stage]
             pooled = np.concatenate(
-                [new / each for (new, _), each in zip(stage, spreads, strict=True)]
+                [held / each for (held, _), each in zip(stage, spreads, strict=True)]
             )
             outcomes.append(
-                Outcome(HeldOutScores(pooled, self.codes[tested], self.weights[tested]))
+                Outcome(HeldOutScores(pooled, self.codes[tested], self.weights[tested]), new)
             )
         return outcomes
 

@@ -10,8 +10,8 @@ from rosenblatt.features.matrices import Matrix, columns_of, csr
 from rosenblatt.features.plan import Cells, Step
 from rosenblatt.features.units import Units, Wiring
 
-_GROUPS = 300
-_TESTS = 6
+_GROUPS = 256
+_FEWEST_TESTS, _MOST_TESTS = 6, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,8 @@ class Boxes(Units):
     @classmethod
     def wire(cls, wiring: Wiring, rows: int, rng: np.random.Generator) -> Self:
         values, chances = wiring.values, np.sqrt(wiring.variety)
-        which = rng.choice(len(chances), _GROUPS * _TESTS, p=chances / chances.sum())
+        depth = int(np.clip(np.log2(rows) - 1, _FEWEST_TESTS, _MOST_TESTS))
+        which = rng.choice(len(chances), _GROUPS * depth, p=chances / chances.sum())
         # A threshold lies between a random row's value and another that differs from it.
         ordered, thresholds = np.sort(values.T), np.empty(len(which))
         for at in np.unique(which):
@@ -36,7 +37,7 @@ class Boxes(Units):
             other += (stop - start) * (other >= start)
             share = rng.random(len(tests))
             thresholds[tests] = one * share + column[other] * (1 - share)
-        shape = _GROUPS, _TESTS
+        shape = _GROUPS, depth
         return cls(
             wiring.gain(_GROUPS), wiring.inputs[which].reshape(shape), thresholds.reshape(shape)
         )

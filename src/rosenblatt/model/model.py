@@ -355,6 +355,7 @@ def load(path: str | PathLike[str]) -> Model:
         encoding=Encoding.load(contents["encoding"], tensors),
         classes=Classes.from_json(contents["classes"]),
         report=Report(**report),
-        calibration=calibration and Calibration(curve=tensors["curve"], moved=tensors["moved"], **calibration),
+        calibration=calibration
+        and Calibration(curve=tensors["curve"], moved=tensors["moved"], **calibration),
         **{name: tensors[name] for name in _TENSORS},
     )

@@ -22,6 +22,7 @@ _STAGES = [3, 8, 20]
 """Units can learn any noise in the end, so held-out rows also choose among these epochs."""
 _LONGEST = 40
 _EPOCHS_FOR_A_PART = 10
+_ROWS_FOR_EACH_INPUT = 20
 _CLEAR_LEAD = 1.5
 """In standard errors: more than one, because it is the best of several that is compared."""
 _LEAST_GAIN = 0.003
@@ -48,14 +49,14 @@ def choose(dataset: Dataset[Any], trials: Trials, settings: Settings, asked: str
         learner = from_zero(settings, names, candidate.scales(), stages)
         return trials.run(expander(candidate, trials.inputs), learner)
 
-    most = settings.max_iter if dataset.sample.whole else min(settings.max_iter, _EPOCHS_FOR_A_PART)
-    plane = outcomes(encoding, [most])[0] if trials.splits else None
+    flat = _plane(dataset, trials, settings)
+    plane = flat.outcome
     if asked == "plane" or (asked == "auto" and not (plane and _may_curve(dataset))):
-        return Choice(encoding, plane)
+        return flat
     wiring = Wiring.of(trials.inputs, np.random.default_rng(settings.random_state))
     if not len(wiring.inputs):
         if asked == "auto":
-            return Choice(encoding, plane)
+            return flat
         raise RosenblattError(
             f"No input varies, so {option('boundary', 'curved')} has nothing to bend."
         )
@@ -74,10 +75,28 @@ def choose(dataset: Dataset[Any], trials: Trials, settings: Settings, asked: str
     outcome, epochs = best[kind]
     lead = lead_in_errors(plane.costs - outcome.costs, plane.tested.weights)
     if asked == "auto" and (lead < _CLEAR_LEAD or plane.cost - outcome.cost < _LEAST_GAIN):
-        return Choice(encoding, plane, figures=figures)
+        return replace(flat, figures=figures)
     return Choice(
         wired(kind, dataset.rows), outcome, _LONGEST if epochs == _STAGES[-1] else epochs, figures
     )
+
+
+def _plane(dataset: Dataset[Any], trials: Trials, settings: Settings) -> Choice:
+    """With few rows for its inputs a plane learns noise too, and may do better stopped early."""
+    encoding, most = dataset.encoding, settings.max_iter
+    few = LEAST_ROWS / 2 <= dataset.rows < _ROWS_FOR_EACH_INPUT * encoding.width
+    # A truth table is to be learnt in full, however badly its rows foretell each other.
+    measured = trials.records is not None and all(each.curves for each in encoding.sensors)
+    usual = settings.variant == "averaged" and most == Settings.max_iter and not encoding.derived
+    stages = [_STAGES[0]] * (few and measured and usual)
+    stages.append(most if dataset.sample.whole else min(most, _EPOCHS_FOR_A_PART))
+    learner = from_zero(settings, dataset.classes.names, encoding.scales(), stages)
+    found = trials.run(expander(encoding, trials.inputs), learner)
+    if len(found) > 1:
+        early, late = found
+        if early.cost < late.cost - _LEAST_GAIN and early.right.sum() > late.right.sum():
+            return Choice(encoding, early, stages[0])
+    return Choice(encoding, found[-1] if found else None)
 
 
 def _may_curve(dataset: Dataset[Any]) -> bool:

@@ -51,8 +51,13 @@ class HeldOutScores:
         classes, rows = self.scores.shape[1], np.arange(len(self.truth))
         centred = self.scores - self.scores.mean(axis=1, keepdims=True)
         spread = float(np.sqrt(np.square(centred).mean())) or 1.0
-        scores, weights = np.ascontiguousarray(centred.T) / spread, self.weights / self.weights.mean()
-        alike = np.bincount(self.truth)[self.truth] if classes == 2 else np.full(len(rows), len(rows))
+        scores, weights = (
+            np.ascontiguousarray(centred.T) / spread,
+            self.weights / self.weights.mean(),
+        )
+        alike = (
+            np.bincount(self.truth)[self.truth] if classes == 2 else np.full(len(rows), len(rows))
+        )
         targets = np.repeat(1 / (alike[None] + 2) / (classes - 1), classes, axis=0)
         targets[self.truth, rows] = 1 - 1 / (alike + 2)
         free = classes if with_offsets and classes <= _MOST_OFFSETS else 0
@@ -96,7 +101,9 @@ class HeldOutScores:
         return Fit(float(point[0] / spread), point[1:] if free else np.zeros(classes), losses)
 
 
-def calibrate(held_out: HeldOutScores, event: int, may_shift: bool, reweighted: bool) -> Calibration:
+def calibrate(
+    held_out: HeldOutScores, event: int, may_shift: bool, reweighted: bool
+) -> Calibration:
     """The boundary that was learnt is taken to lie at even odds, unless it was learnt with class
     weights, or the rows clearly say otherwise and it `may_shift`."""
     fit, classes = held_out.fit(with_offsets=False), held_out.scores.shape[1]

@@ -11,7 +11,14 @@ from rosenblatt.features.examples import Spooled
 from rosenblatt.model.model import Model
 from rosenblatt.notes import Notes
 from rosenblatt.reading.source import Batch
-from rosenblatt.training.folds import Split, Ties, equal_rows_are_copies, record_keys, row_keys, splits
+from rosenblatt.training.folds import (
+    Split,
+    Ties,
+    equal_rows_are_copies,
+    record_keys,
+    row_keys,
+    splits,
+)
 from rosenblatt.training.job import Job
 from rosenblatt.training.learning import learn
 from rosenblatt.training.packing import LocalPacker

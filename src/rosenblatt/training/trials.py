@@ -18,7 +18,14 @@ from rosenblatt.features.dataset import Dataset
 from rosenblatt.features.matrices import Matrix, stack
 from rosenblatt.model.decision import for_each_class
 from rosenblatt.training.calibrating import Fit, HeldOutScores
-from rosenblatt.training.folds import Split, Ties, equal_rows_are_copies, record_keys, row_keys, splits
+from rosenblatt.training.folds import (
+    Split,
+    Ties,
+    equal_rows_are_copies,
+    record_keys,
+    row_keys,
+    splits,
+)
 
 LEAST_ROWS = 30
 LEAST_OF_A_CLASS = 5
@@ -68,7 +75,10 @@ class Outcome:
 
     def figures(self) -> dict[str, float]:
         mean = self.held_out.mean
-        return {"accuracy": mean(self.right[self.new]), "log_loss": mean(self._fit.losses[self.new])}
+        return {
+            "accuracy": mean(self.right[self.new]),
+            "log_loss": mean(self._fit.losses[self.new]),
+        }
 
     def on_scale_of(self, learnt: np.ndarray) -> HeldOutScores:
         """A longer run on more rows has larger scores. `learnt` are its scores for the sample."""
@@ -99,7 +109,9 @@ class Trials:
         weights = dataset.sample.stands_for()
         if batches[0].weight is not None:
             weights *= np.concatenate([each.weight for each in batches if each.weight is not None])
-        records = record_keys(row_keys(inputs)) if equal_rows_are_copies(inputs, dataset.rows) else None
+        records = (
+            record_keys(row_keys(inputs)) if equal_rows_are_copies(inputs, dataset.rows) else None
+        )
         # A record that recurs now and then will recur in use, and a boundary may be chosen for
         # getting it right. Where most do, the data has been copied, and they must stay together.
         copied = records is not None and len(np.unique(records)) < _MOSTLY_DISTINCT * len(records)
@@ -108,9 +120,7 @@ class Trials:
         if augment and dataset.sample.whole and dataset.rows <= FEW_GLYPHS:
             made_up = dataset.encoding.sensors[0].made_up(batches, np.random.default_rng(seed))
         weights /= weights.mean() or 1
-        return cls(
-            inputs, codes, weights, len(dataset.classes.names), ties, records, made_up, seed
-        )
+        return cls(inputs, codes, weights, len(dataset.classes.names), ties, records, made_up, seed)
 
     @cached_property
     def splits(self) -> list[Split]:

@@ -89,7 +89,7 @@ def test_a_date_is_days_since_1970(read, spelling):
 
 def test_an_ambiguous_date_asks_for_the_order_unless_training_showed_it(read):
     text = column(["01/02/1970", "03/02/1970"])
-    with pytest.raises(RosenblattError, match=r"line 2.*--dates"):
+    with pytest.raises(RosenblattError, match=r"line 2.*dates="):
         read(text)
     assert read(text, dates="mdy").rows[0][0] == 1
     assert read(column(["13/01/1970", "14/01/1970"])).new(text)[0][0] == 31
@@ -248,8 +248,7 @@ def test_summaries_stay_bounded(read, monkeypatch):
 
 
 def test_measurements_with_words_are_not_taken_for_identifiers(read):
-    with pytest.raises(RosenblattError, match=r"line 2: column 'a' has '0.5 kg'"):
-        read(column([f"{n}.5 kg" for n in SHUFFLED]))
+    assert read(column([f"{n}.5 kg" for n in SHUFFLED])).rows[1][0] == 17.5
     with pytest.raises(RosenblattError, match="line 42: column 'a' has '<0'"):
         read(column([n + 0.5 for n in SHUFFLED] + [f"<{n}" for n in range(12)]))
 
@@ -257,7 +256,7 @@ def test_measurements_with_words_are_not_taken_for_identifiers(read):
 @pytest.mark.parametrize(("name", "kept"), [("hours", True), ("sample", False), ("No.", False)])
 def test_a_count_is_left_out_only_when_named_like_a_row_number(read, name, kept):
     found = read(f"{name},x,y\n" + "".join(f"{n},{n % 7},{n > 15}\n" for n in range(1, 41)))
-    assert (name in found.names) == kept == ("--ignore" in found.said)
+    assert (name in found.names) == kept == ("ignore=" in found.said)
 
 
 def test_postal_codes_are_categories(read):

@@ -129,7 +129,7 @@ def test_prediction_keeps_every_row_in_order(read):
 
 def test_an_ambiguous_number_asks_for_the_decimal_mark(read):
     text = "a;y\n1,234;p\n5,678;q\n"
-    with pytest.raises(RosenblattError, match=r"line 2.*'1,234'.*--decimal"):
+    with pytest.raises(RosenblattError, match=r"line 2.*'1,234'.*decimal="):
         read(text)
     assert read(text, decimal=",").rows == [[1.234], [5.678]]
     assert read(text, decimal=".").rows == [[1234], [5678]]
@@ -142,7 +142,7 @@ def test_flags_overrule_guesses(read):
     assert read("a:y\n1:p\n2:q\n", separator=":").rows == [[1], [2]]
     assert read("a,y\n1,да\n2,нет\n".encode("cp1251"), encoding="cp1251").labels == ["да", "нет"]
     for flag in ("separator", "encoding", "format", "decimal", "dates"):
-        with pytest.raises(RosenblattError, match=f"--{flag}"):
+        with pytest.raises(RosenblattError, match=f"{flag}="):
             read(CLEAN, **{flag: "wrong"})
 
 
@@ -155,8 +155,8 @@ def test_names_can_be_numbers(read, header):
 
 def test_a_first_row_that_could_be_data_is_reported(read):
     text = "ant,small,insect\nowl,medium,bird\nelk,large,mammal\nemu,large,bird\n"
-    assert "--no-header" in read(text).said
-    assert "--no-header" not in read(text, target="insect").said + read(text, header=True).said
+    assert "header=False" in read(text).said
+    assert "header=False" not in read(text, target="insect").said + read(text, header=True).said
 
 
 def test_a_table_of_categories_shows_whether_it_has_a_header(read):

@@ -53,7 +53,7 @@ def test_text_in_the_labels_place_is_refused(model, file):
 def test_a_decimal_mark_that_training_contradicts_is_not_assumed(file):
     model = train(file("price;n;y\n1,5;1;a\n2,5;2;a\n8.000;1;b\n9.000;2;b\n"))
     assert model.predict(file("price;n\n8.000;1\n")).tolist() == ["b"]
-    with pytest.raises(RosenblattError, match="--decimal"):
+    with pytest.raises(RosenblattError, match="decimal="):
         model.predict(file("price,n\n8.000,1\n"))
 
 

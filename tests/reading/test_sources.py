@@ -16,7 +16,7 @@ from rosenblatt.errors import RosenblattError
 from rosenblatt.features.dataset import Dataset
 from rosenblatt.reading.opening import open_source
 from rosenblatt.reading.options import FeatureOptions, ReadOptions
-from rosenblatt.reading.tables import formats
+from rosenblatt.reading.tables import keyed, parquet
 
 FRAME = pl.DataFrame(
     {
@@ -81,7 +81,7 @@ def test_a_truncated_file_is_refused(read, form):
 
 
 def test_parquet_is_read_in_windows(read, monkeypatch):
-    monkeypatch.setattr(formats, "WINDOW_CELLS", 15)
+    monkeypatch.setattr(parquet, "WINDOW_CELLS", 15)
     found = read(FILES["parquet"])
     np.testing.assert_allclose(found.rows, ROWS)
     assert found.dataset.examples.place(3).endswith("row 4")
@@ -118,7 +118,7 @@ def test_json_keys_may_be_nested_absent_or_in_any_order(read):
 
 
 def test_a_json_key_that_comes_late_is_learnt_from(read, monkeypatch):
-    monkeypatch.setattr(formats, "SAMPLE_ROWS", 2)
+    monkeypatch.setattr(keyed, "SAMPLE_ROWS", 2)
     lines = '{"a": 1, "z": "p"}\n{"a": 2, "z": "q"}\n{"a": 3, "z": "p", "late": "u"}\n'
     found = read(lines)
     assert "late=u" in found.names and found.labels == list("pqp")

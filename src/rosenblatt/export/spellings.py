@@ -6,6 +6,7 @@ it. So cells are matched as they come.
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache
@@ -13,7 +14,7 @@ from itertools import pairwise, permutations
 from typing import NamedTuple
 
 from rosenblatt.features.plan import Lookup
-from rosenblatt.reading.labels import label_key
+from rosenblatt.reading.spellings import TRUTHS, label_key
 from rosenblatt.reading.tables.cells import MISSING
 
 _LAST_FOLDED = 0x2FFFF
@@ -33,8 +34,13 @@ class Spelling(NamedTuple):
 
 def of_categories(column: Lookup) -> Iterator[tuple[int, Spelling]]:
     """Positions and their spellings. No text matches the spellings of two positions."""
-    for key in dict.fromkeys([*map(label_key, column.categories), *sorted(MISSING)]):
-        if (position := column.position(key)) < 0:
+    keys = Counter(map(label_key, column.categories))
+    for position, category in enumerate(column.categories):
+        if keys[label_key(category)] > 1:  # Aa and aa match only as they are spelt
+            yield position, Spelling(f"{_SPACE}+".join(map(_literal, category.split())))
+    letters = {key.swapcase() for key in keys if len(key) == 1}
+    for key in dict.fromkeys([*keys, *sorted(MISSING), *sorted(TRUTHS.keys() - letters)]):
+        if keys[key] > 1 or (position := column.position(key)) < 0:
             continue
         if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", key):
             yield from ((position, spelling) for spelling in _number(key))

@@ -14,8 +14,8 @@ from rosenblatt.features.matrices import OneHot
 from rosenblatt.features.plan import Lookup, Step
 from rosenblatt.features.transform import Feature, Fitting, Row, Sensor
 from rosenblatt.notes import Notes
-from rosenblatt.reading.labels import label_key, merge_spellings
 from rosenblatt.reading.source import Batch
+from rosenblatt.reading.spellings import Spellings, label_key, merge_spellings
 from rosenblatt.reading.tables.cells import MISSING
 
 MAX_CATEGORIES = 100_000
@@ -106,9 +106,8 @@ class Category(Sensor):
         """The category that a cell belongs to, or -1."""
         if cell in self._as_spelt:
             return self._as_spelt[cell]
-        key = label_key(cell)
-        found = self._by_key.get(key, self._by_key.get(key.swapcase(), -1))
-        if found < 0 and key in MISSING and self.missing is not None:
+        found = self._spellings.find_cell(cell)
+        if found < 0 and label_key(cell) in MISSING and self.missing is not None:
             return self.missing
         return found
 
@@ -143,8 +142,8 @@ class Category(Sensor):
         return {category: index for index, category in enumerate(self.categories)}
 
     @cached_property
-    def _by_key(self) -> dict[str, int]:
-        return {label_key(category): index for index, category in enumerate(self.categories)}
+    def _spellings(self) -> Spellings:
+        return Spellings(self.categories)
 
 
 def _few(counts: pl.DataFrame) -> pl.DataFrame | None:

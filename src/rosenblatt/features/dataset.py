@@ -66,7 +66,12 @@ class Dataset(Generic[Where]):
         )
         one_each = encoding.kind == "glyphs"
         classes = classes or Classes.learn(
-            examples.survey.labels, examples.where, options.positive, notes, one_each=one_each
+            examples.survey.labels,
+            examples.where,
+            options.positive,
+            notes,
+            one_each=one_each,
+            literal=examples.schema.literal_labels,
         )
         dataset = cls(examples, encoding, classes, sample)
         return dataset.with_products() if options.degree == 2 else dataset

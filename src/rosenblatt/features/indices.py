@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -34,6 +35,8 @@ class Indices(Sensor):
     first: int
     span: int
     indices: np.ndarray | None
+    names: list[str] | None = None
+    """Of each index, where the file had names."""
 
     @classmethod
     def summarise(cls, batch: Batch, columns: list[str]) -> Used:
@@ -46,7 +49,8 @@ class Indices(Sensor):
             raise RosenblattError("No row has a feature. Write each as: label index:value ...")
         first = int(given is None and used[0] > 0)
         span = given or int(used[-1]) + 1 - first
-        yield cls(first, span, used if span > max(_ALWAYS_KEPT, 4 * len(used)) else None)
+        kept = used if span > max(_ALWAYS_KEPT, 4 * len(used)) else None
+        yield cls(first, span, kept, fitting.schema.vocabulary)
 
     @property
     def sources(self) -> list[str]:
@@ -57,10 +61,13 @@ class Indices(Sensor):
         return self.span if self.indices is None else len(self.indices)
 
     def parts(self) -> tuple[int, str]:
+        if self.names:
+            return self.width, "named feature"
         return 0, f"sparse indices {self.first} to {self.first + self.span - 1:,}"
 
     def features(self) -> list[Feature]:
-        return [Feature(name, "number", (name,)) for name in map(str, self._every().tolist())]
+        names = map(self.names.__getitem__ if self.names else str, self._every().tolist())
+        return [Feature(name, "number", (name,)) for name in names]
 
     def encode(self, batch: Batch, notes: Notes) -> Matrix:
         values, written, starts = batch.inputs.data, batch.inputs.indices, batch.inputs.indptr
@@ -79,7 +86,7 @@ class Indices(Sensor):
 
     def encode_one(self, cells: Mapping[Any, Any], start: int, row: Row) -> None:
         try:
-            written = np.array([int(str(index)) for index in cells], np.int64)
+            written = np.array([self._index(str(key)) for key in cells], np.int64)
             values = np.array(list(cells.values()), np.float64).reshape(written.shape)
         except (ValueError, TypeError, OverflowError):
             raise RosenblattError(
@@ -91,6 +98,13 @@ class Indices(Sensor):
 
     def plan(self) -> list[Step]:
         return [Pick(self._every())]
+
+    def _index(self, key: str) -> int:
+        return self._by_name.get(key, self.span) if self.names else int(key)
+
+    @cached_property
+    def _by_name(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names or ())}
 
     def _every(self) -> np.ndarray:
         return self.first + np.arange(self.span) if self.indices is None else self.indices

@@ -9,8 +9,8 @@ from rosenblatt.errors import RosenblattError, listing
 from rosenblatt.features.transform import Feature
 from rosenblatt.model.model import Model
 from rosenblatt.notes import Notes
-from rosenblatt.reading.labels import label_key
 from rosenblatt.reading.source import Batch, Source
+from rosenblatt.reading.spellings import Spellings
 
 
 def features_of(model: Model) -> list[Feature]:
@@ -29,10 +29,10 @@ def features_of(model: Model) -> list[Feature]:
 
 
 def find_class(names: list[str], label: object) -> int:
-    keys = [label_key(name) for name in names]
-    if label_key(str(label)) not in keys:
+    found = Spellings(names).find(str(label))
+    if found < 0:
         raise RosenblattError(f"There is no class {str(label)!r}. Choose from {listing(names)}.")
-    return keys.index(label_key(str(label)))
+    return found
 
 
 def class_weights(neurons: np.ndarray, classes: Any) -> np.ndarray:

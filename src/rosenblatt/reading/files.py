@@ -1,53 +1,59 @@
-"""A local file or a pipe, gzipped or not, as bytes or as blocks of whole lines."""
+"""A local file or a pipe, compressed or not, as bytes or as blocks of whole lines."""
 
 import codecs
-import gzip
-import io
+import lzma
 import shutil
-import signal
-import sys
+import tarfile
 import tempfile
+import weakref
+import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from copy import copy
 from functools import cached_property
-from pathlib import Path
-from typing import IO, Any
+from pathlib import Path, PurePath
+from typing import IO, Any, Self
 
 from rosenblatt.engine.rows import Result, ahead
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
 from rosenblatt.notes import Notes
+from rosenblatt.reading.streams import Pipe, decompressed
 
 STANDARD_INPUT = "standard input"
 BLOCK_BYTES = 8 * 2**20
 HEAD_BYTES = 2**18
 MAX_LINE_BYTES = 64 * 2**20
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, OSError)
 
 
 class Input:
     """A path, or standard input for None. It can be sampled any number of times, then read."""
+
+    within: tuple[str, ...] = ()
+    """The subfolders that lead to it from the folder, glob or archive that was named."""
 
     def __init__(self, path: Path | None, encoding: str | None = None) -> None:
         self.path = path
         self.name = STANDARD_INPUT if path is None else str(path)
         self.encoding = encoding
         self.fraction_read = 0.0
-        self._pipe: IO[bytes] | None = None
-        self._sampled = bytearray()
-        self._drained = False
+        self._pipe: Pipe | None = None
         self._copy: IO[bytes] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process may have another working folder."""
-        return {**vars(self), "path": self.path and self.path.absolute()}
+        return {**vars(self), "path": self.path and self.path.absolute(), "_copy": None}
 
-    def fresh(self) -> "Input":
+    def fresh(self) -> Self:
         """The same file with nothing held in memory, to read here or in another process."""
-        if self.path is None or not self.path.is_file():
+        if not self.size:
             return self
-        again = Input(self.path, self.encoding)
-        again.name = self.name
+        again = copy(self)
+        again.path = self.path
+        for held in ("head", "magic"):
+            vars(again).pop(held, None)
         return again
 
     @cached_property
@@ -55,18 +61,32 @@ class Input:
         """Bytes on disk, or 0 for a pipe."""
         return self.path.stat().st_size if self.path and self.path.is_file() else 0
 
+    @property
+    def suffix(self) -> str:
+        """In lower case, without that of compression."""
+        name = PurePath(self.name.lower())
+        return (PurePath(name.stem) if name.suffix in (".gz", ".bz2", ".xz") else name).suffix
+
+    @property
+    def plain_path(self) -> Path | None:
+        """For a library that should open the file itself, if its bytes are on disk as they are."""
+        if not (self.path and self.size):
+            return None
+        with self._open(sampling=True) as (stream, raw):
+            return self.path.absolute() if stream is raw else None
+
     @cached_property
     def magic(self) -> bytes:
-        with self._open(sampling=True) as stream:
-            return stream.read(8)
+        with self._open(sampling=True) as (stream, _):
+            return stream.read(512)
 
     @cached_property
     def head(self) -> str:
-        """The first lines."""
+        """The first lines: at least 20, or fewer if they are very long."""
         text = b""
         for block in self.blocks(Notes(), sampling=True):
             text += block
-            if len(text) >= HEAD_BYTES // 2 and text.count(b"\n") >= 20:
+            if len(text) >= HEAD_BYTES // 2 and text.count(b"\n") >= (4 if text[2**20 :] else 20):
                 break
         return text.decode()
 
@@ -80,52 +100,76 @@ class Input:
 
     def _lines(self, notes: Notes, sampling: bool) -> Iterator[bytes]:
         rest = b""
-        for block in self._utf8(notes, sampling):
+        for block in self.utf8(notes, sampling):
             if rest.endswith(b"\r") or b"\r" in block:
                 block, rest = rest + block, b""
                 held = b"\r" if block.endswith(b"\r") else b""  # perhaps half of a CR LF
                 block = (
                     block.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
                 )
-            if end := block.rfind(b"\n") + 1:
+            end = block.rfind(b"\n") + 1
+            if len(rest) + (block.find(b"\n") if end else len(block)) > MAX_LINE_BYTES:
+                raise RosenblattError(
+                    f"{self.name} has a line longer than the limit of {MAX_LINE_BYTES >> 20} MB. "
+                    "Put each row on a line of its own.",
+                    "limit",
+                )
+            if end:
                 yield rest + memoryview(block)[:end]
                 rest = b""
             rest += block[end:]
-            if len(rest) > MAX_LINE_BYTES:
-                raise RosenblattError(
-                    f"{self.name} has a line longer than the limit of {MAX_LINE_BYTES >> 20} MB. "
-                    "Put each row on a line of its own."
-                )
         if rest.strip(b"\r\x1a"):
             yield rest.rstrip(b"\r\x1a") + b"\n"
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
-        """For formats that are read from their end. A pipe or gzip goes through a scratch file."""
+        """For formats that are read from their end. Other streams go through a scratch file."""
+        if path := self.plain_path:
+            with path.open("rb") as stream:
+                yield stream
+            return
         if self._copy is None:
-            with self._open(sampling=False) as stream:
-                if self.size and not isinstance(stream, gzip.GzipFile):
-                    yield stream
-                    return
-                self._copy = tempfile.TemporaryFile()  # noqa: SIM115
-                shutil.copyfileobj(stream, self._copy)
+            scratch = tempfile.TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, scratch.close)
+            with self._open(sampling=False) as (stream, _):
+                shutil.copyfileobj(stream, scratch)
+            self._copy = scratch
         self._copy.seek(0)
         yield self._copy
 
     def unreadable(self, form: str, error: BaseException) -> RosenblattError:
-        cause = str(error).partition("\n")[0][:200]
+        cause = str(error).partition("\n")[0][:200].rstrip(".")
         return RosenblattError(
-            f"{self.name} cannot be read as {form}: {cause}. Save it again, or export it as CSV."
+            f"{self.name} cannot be read as {form}: {cause}. Save it again, or export it as CSV.",
+            "unreadable",
         )
 
-    def _utf8(self, notes: Notes, sampling: bool) -> Iterator[bytes]:
+    def utf8(self, notes: Notes, sampling: bool) -> Iterator[bytes]:
+        """The text in pieces, each of whole characters."""
+        for done, block in enumerate(self._decoded(notes, sampling)):
+            if b"\0" in block:
+                raise self._stray_nul(block, first=not done)
+            yield block
+
+    def _stray_nul(self, block: bytes, first: bool) -> RosenblattError:
+        place = self.name
+        if first or self.size:  # a pipe's earlier lines have gone
+            line = 1
+            for each in [block] if first else self._decoded(Notes(), sampling=True):
+                line += each.partition(b"\0")[0].count(b"\n")
+                if b"\0" in each:
+                    break
+            place += f", line {line}"
+        return RosenblattError(f"{place} has a NUL byte, which is not text. Delete it.")
+
+    def _decoded(self, notes: Notes, sampling: bool) -> Iterator[bytes]:
         decoder = self._decoder(self.encoding) if self.encoding else None
         size = min(HEAD_BYTES, BLOCK_BYTES) if sampling else BLOCK_BYTES
-        with self._open(sampling) as stream:
+        with self._open(sampling) as (stream, raw):
             while block := stream.read(size):
                 size = min(2 * size, BLOCK_BYTES)
                 if self.size and not sampling:
-                    self.fraction_read = getattr(stream, "fileobj", stream).tell() / self.size
+                    self.fraction_read = raw.tell() / self.size
                 if b"\0" not in block:
                     if decoder is None and block.isascii():
                         yield block
@@ -144,7 +188,8 @@ class Input:
         )
         encoding = found["encoding"] or "utf-8"  # it is not text, as decoding will say
         if encoding == "cp1252":
-            notes.remark(f"{self.name} is read as Windows-1252 text. --encoding overrules that.")
+            name = "Some files are" if self.within else f"{self.name} is"
+            notes.remark(f"{name} read as Windows-1252 text. {option('encoding')} overrules that.")
         return encoding
 
     def _decoder(self, encoding: str) -> codecs.IncrementalDecoder:
@@ -152,66 +197,41 @@ class Input:
             "".encode(encoding)
         except LookupError:
             raise RosenblattError(
-                f"--encoding {encoding!r} is not a text encoding. Try utf-8, utf-16 or cp1252."
+                f"{option('encoding', encoding)} is not a text encoding. "
+                "Try utf-8, utf-16 or cp1252.",
+                "option",
             ) from None
         return codecs.getincrementaldecoder(encoding)()
 
     def _decode(self, decoder: codecs.IncrementalDecoder, block: bytes) -> bytes:
-        remedy = "Name its encoding with --encoding, or save it as UTF-8 CSV."
         try:
-            text = decoder.decode(block, final=not block).replace("\ufeff", "").encode()
+            return decoder.decode(block, final=not block).replace("\ufeff", "").encode()
         except UnicodeError as error:
-            raise RosenblattError(f"{self.name} is not readable text: {error}. {remedy}") from None
-        if b"\0" in text:
-            raise RosenblattError(f"{self.name} is not readable text: it has NUL bytes. {remedy}")
-        return text
+            raise RosenblattError(
+                f"{self.name} is not readable text: {error}. Name its encoding with "
+                f"{option('encoding')}, or save it as UTF-8 CSV.",
+                "unreadable",
+            ) from None
+
+    def _raw(self, sampling: bool) -> AbstractContextManager[IO[bytes]]:
+        if self.path and self.path.is_file():
+            return self.path.open("rb")
+        self._pipe = self._pipe or Pipe(self.path, self.name)
+        return self._pipe.open(sampling)
 
     @contextmanager
-    def _open(self, sampling: bool) -> Iterator[Any]:
+    def _open(self, sampling: bool) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+        """The bytes, and those that they are stored as."""
+        with self.explained(), self._raw(sampling) as raw:
+            yield decompressed(raw, self.name), raw
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
         try:
-            with ExitStack() as stack:
-                raw: Any
-                if self.path and self.path.is_file():
-                    raw = stack.enter_context(self.path.open("rb"))
-                else:
-                    if self._drained:
-                        raise RosenblattError(f"{self.name} can be read only once. Use a file.")
-                    self._drained = not sampling
-                    if self._pipe is None:
-                        self._pipe = _open_pipe(self.path)
-                    raw = io.BufferedReader(_Replay(self._pipe, self._sampled, sampling))
-                yield gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            yield
+        except _DAMAGE as error:
+            if isinstance(error, OSError) and error.strerror:
+                raise RosenblattError(f"Cannot read {self.name}: {error.strerror}.") from error
             raise RosenblattError(
-                f"{self.name} is a truncated or damaged gzip file. Copy it again from its source."
+                f"{self.name} is truncated or damaged. Copy it again from its source.", "unreadable"
             ) from error
-        except OSError as error:
-            raise RosenblattError(f"Cannot read {self.name}: {error.strerror or error}.") from error
-
-
-def _open_pipe(path: Path | None) -> IO[bytes]:
-    if hasattr(signal, "siginterrupt"):  # Polars has Ctrl-C restart a read, which then waits on
-        signal.siginterrupt(signal.SIGINT, True)
-    pipe = path.open("rb") if path else sys.stdin.buffer
-    return io.BytesIO(pipe.read()) if pipe.isatty() else pipe  # so that one Ctrl-D is enough
-
-
-class _Replay(io.RawIOBase):
-    """A pipe from its start: the bytes that samples took, and then the rest."""
-
-    def __init__(self, pipe: IO[bytes], sampled: bytearray, sampling: bool) -> None:
-        self._pipe, self._sampled, self._sampling = pipe, sampled, sampling
-        self._position = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = bytes(self._sampled[self._position : self._position + len(buffer)])
-        if not data:
-            data = self._pipe.read(len(buffer))
-            if self._sampling:
-                self._sampled += data
-        self._position += len(data)
-        buffer[: len(data)] = data
-        return len(data)

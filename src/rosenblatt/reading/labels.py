@@ -1,53 +1,24 @@
 """Labels as users spell them, and the classes that they stand for."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.errors import RosenblattError, listing, option
 from rosenblatt.notes import Notes
-from rosenblatt.reading.source import Batch
+from rosenblatt.reading.batch import Batch
+from rosenblatt.reading.spellings import Spellings, as_number, label_key, merge_spellings
+
+__all__ = ["Classes", "count_labels", "label_key", "labelled_rows", "merge_spellings"]
 
 MAX_CLASSES = 10_000
 
-# An exponent needs its sign, so that a code such as 1E5 stays a word; 1,000 stays one too.
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+|[0-9]+,[0-9]{1,2})([eE][+-][0-9]{1,3})?")
-_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
-_CHOOSE = "Choose a column of classes with --target"
-
-
-def label_key(text: str) -> str:
-    """What two spellings of one label or category share.
-
-    >>> [label_key(text) for text in (" Spam ", "+1", "1.0", "A", "a")]
-    ['spam', '1', '1', 'A', 'a']
-    """
-    text = unicodedata.normalize("NFC", " ".join(text.split())).translate(_FULL_WIDTH)
-    number = _number(text)
-    if number is not None:
-        digits = f"{number:f}" if number else "0"
-        return digits.rstrip("0").rstrip(".") if "." in digits else digits
-    return text if len(text) == 1 else text.casefold()
-
-
-def merge_spellings(counts: Mapping[str, int]) -> dict[str, int]:
-    """Add up the spellings of each label under the commonest, numbers first and in order."""
-    groups: dict[str, list[str]] = {}
-    for text in counts:
-        groups.setdefault(label_key(text), []).append(text)
-    merged = {}
-    for key in sorted(groups, key=_rank):
-        name = min(groups[key], key=lambda text: (-counts[text], len(text), text))
-        merged[name] = sum(counts[text] for text in groups[key])
-    return merged
+_CHOOSE = f"Choose a column of classes with {option('target')}"
 
 
 def count_labels(batch: Batch) -> Counter[str]:
@@ -72,6 +43,8 @@ class Classes:
     positive: str | None = None
     others: list[str] = field(default_factory=list)
     """With `positive`, the training labels that make up the other class."""
+    literal: bool = False
+    """Whether the labels came typed as strings, and so go back as strings."""
 
     @classmethod
     def learn(
@@ -82,13 +55,14 @@ class Classes:
         notes: Notes,
         *,
         one_each: bool = False,
+        literal: bool = False,
     ) -> "Classes":
         """`one_each` allows a single example of each class, as on a sheet of glyphs."""
-        merged = merge_spellings(counts)
+        merged = merge_spellings(counts, literal=literal, letters=one_each)
         if len(merged) < 2:
             raise RosenblattError(
                 f"{where} has only one class, {listing(merged)}. Learning needs at least two: "
-                "add rows of another class, or check --target."
+                f"add rows of another class, or check {option('target')}."
             )
         if len(merged) < len(counts):
             respelt = listing(sorted(set(counts) - set(merged)))
@@ -102,21 +76,24 @@ class Classes:
             _warn_of_initials(list(merged), where, notes)
         if positive is not None:
             return cls._against_rest(list(merged), str(positive), where)
-        return cls(list(merged))
+        return cls(list(merged), literal=literal)
 
     @classmethod
     def _against_rest(cls, names: list[str], positive: str, where: str) -> "Classes":
-        chosen = next((name for name in names if label_key(name) == label_key(positive)), None)
-        if chosen is None:
+        found = Spellings(names).find(positive)
+        if found < 0:
             raise RosenblattError(
-                f"{where} has no label {positive!r}. Give --positive one of {listing(names)}."
+                f"{where} has no label {positive!r}. "
+                f"Give {option('positive')} one of {listing(names)}.",
+                "option",
             )
+        chosen = names[found]
         others = [name for name in names if name != chosen]
         return cls([f"not {chosen}", chosen], chosen, others[:MAX_CLASSES])
 
     def extended(self, counts: Mapping[str, int], where: str, notes: Notes) -> "Classes":
         """These classes, followed by any new ones among further rows."""
-        merged = merge_spellings(counts)
+        merged = merge_spellings(counts, literal=self.literal, letters=True)
         new = [name for name in merged if not self.knows(name)]
         _refuse_near_twins([*self.names, *self.others, *new], where)
         if self.positive is not None:
@@ -130,7 +107,7 @@ class Classes:
 
     def knows(self, label: str) -> bool:
         """Whether training met this label, in any spelling."""
-        return label_key(label) in self._positions
+        return self._spellings.find(label) >= 0
 
     def codes(self, labels: pl.Series) -> np.ndarray:
         """Each label's position in `names`, or -1 for one that the model lacks."""
@@ -143,6 +120,8 @@ class Classes:
 
     def values(self) -> np.ndarray:
         """The names as the type that they were written from: integers, floats, booleans or text."""
+        if self.literal:
+            return np.array(self.names)
         if {name.lower() for name in self.names} == {"false", "true"}:
             return np.array([name.lower() == "true" for name in self.names])
         for kind in (int, float):
@@ -162,29 +141,18 @@ class Classes:
         return cls(**saved)
 
     def _code(self, label: str) -> int:
-        if self.knows(label):
-            return self._positions[label_key(label)]
+        if (found := self._spellings.find(label)) >= 0:
+            return found if found < len(self.names) else 0
         # Any new label is "not F", but "F." is more likely F misspelt than something else.
         return 0 if self.positive is not None and _bare(label) not in self._bare_names else -1
 
     @cached_property
-    def _positions(self) -> dict[str, int]:
-        others = dict.fromkeys(map(label_key, self.others), 0)
-        return others | {label_key(name): index for index, name in enumerate(self.names)}
+    def _spellings(self) -> Spellings:
+        return Spellings([*self.names, *self.others])
 
     @cached_property
     def _bare_names(self) -> set[str]:
         return {_bare(name) for name in (*self.names, *self.others)}
-
-
-def _number(text: str) -> Decimal | None:
-    text = text.replace("−", "-")
-    return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
-
-
-def _rank(key: str) -> tuple[bool, Decimal, str]:
-    number = _number(key)
-    return number is None, number or Decimal(0), key
 
 
 def _bare(label: str) -> str:
@@ -195,7 +163,8 @@ def _refuse_near_twins(names: Iterable[str], where: str) -> None:
     seen: dict[str, str] = {}
     for name in names:
         twin = seen.setdefault(_bare(name), name)
-        if twin != name and len(name) < 40:  # longer ones are sentences, refused as free text
+        # Longer ones are sentences, refused as free text.
+        if label_key(twin) != label_key(name) and len(name) < 40:
             raise RosenblattError(
                 f"{where}: the labels {twin!r} and {name!r} differ only in punctuation. "
                 "Spell them alike if they are one class, or rename one if they are two."
@@ -203,7 +172,7 @@ def _refuse_near_twins(names: Iterable[str], where: str) -> None:
 
 
 def _warn_of_initials(names: list[str], where: str, notes: Notes) -> None:
-    """Y, y and Yes are kept apart, as A and a must be. Among few classes that is a slip."""
+    """M, m and Male are kept apart, as A and a must be. Among few classes that is a slip."""
     initials = Counter(name[:1].casefold() for name in names)
     letters = {name.casefold() for name in names if len(name) == 1 and name.isalpha()}
     alike = [
@@ -219,7 +188,8 @@ def _warn_of_initials(names: list[str], where: str, notes: Notes) -> None:
 def _too_many(where: str) -> RosenblattError:
     return RosenblattError(
         f"{where} has more different values than the limit of {MAX_CLASSES:,} classes: it may be a "
-        f"continuous quantity, an identifier or free text. {_CHOOSE}."
+        f"continuous quantity, an identifier or free text. {_CHOOSE}.",
+        "limit",
     )
 
 
@@ -227,7 +197,7 @@ def _require_classes(counts: dict[str, int], where: str, notes: Notes) -> None:
     """Refuse labels that measure or name their rows instead of grouping them."""
     rows, values = sum(counts.values()), len(counts)
     lone = [name for name, count in counts.items() if count == 1]
-    numbers = [number for name in counts if (number := _number(name)) is not None]
+    numbers = [number for name in counts if (number := as_number(name)) is not None]
     found = f"{values:,} different values in {rows:,} rows, such as {listing(list(counts)[:3])}"
     scattered = values > rows / 2
     if len(numbers) == values:

@@ -3,55 +3,89 @@
 import glob
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.errors import RosenblattError, listing, option
+from rosenblatt.notes import Notes
+from rosenblatt.reading.arrays import read_arrays
 from rosenblatt.reading.examples import example_names, open_example
 from rosenblatt.reading.files import STANDARD_INPUT, Input
+from rosenblatt.reading.folders import data_files
+from rosenblatt.reading.formats import KINDS, format_of
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.source import Source
-from rosenblatt.reading.svmlight import SparseSource, is_svmlight
+from rosenblatt.reading.svmlight import SparseSource
+from rosenblatt.reading.tables.dates import ORDERS
 from rosenblatt.reading.tables.source import TableSource
 
-_FORMATS = {
-    **dict.fromkeys(["csv", "xlsx", "parquet", "jsonl"], "table"),
-    "svmlight": "sparse",
-    **dict.fromkeys(["glyphs", "image", "idx"], "glyphs"),
+_HOLDS = {"table": "a table", "sparse": "sparse rows (svmlight)", "glyphs": "glyphs or images"}
+_TABLES = {"csv", "xlsx", "parquet", "json", "jsonl", "arff", "npy", "npz", "frame"}
+_APPLIES_TO = {
+    "format": set(KINDS),
+    "header": {"csv", "xlsx"},
+    "separator": {"csv"},
+    "encoding": set(KINDS) - {"xlsx", "parquet", "npy", "npz"},
+    "decimal": _TABLES,
+    "dates": _TABLES,
+    "sheet": {"xlsx", "npz"},
+    "labels": {"glyphs", "npy", "npz"},
 }
-_KINDS = {"table": "a table", "sparse": "sparse rows (svmlight)", "glyphs": "glyphs or images"}
-_NOT_DATA = re.compile(r"[._]|~\$|readme|licen[cs]e|.*\.(model|md|names)$", re.IGNORECASE)
 
 
 def open_source(
-    data: Any, options: ReadOptions, *, y: Any = None, kind: str | None = None
+    data: Any, options: ReadOptions, *, y: Any = None, kind: str | None = None, shared: bool = False
 ) -> Source:
     """Open a path, a glob, "-", an example, a frame, an array or a sparse matrix.
 
     `y` holds the labels of data in memory. `kind` is that of the model that will read the rows.
+    An option that does not apply to the data is refused, unless it is `shared` with other data.
     """
-    for flag, allowed in ("format", _FORMATS), ("decimal", ".,"), ("dates", ("dmy", "mdy")):
+    for flag, allowed in ("format", KINDS), ("decimal", ".,"), ("dates", ORDERS):
         given = getattr(options, flag)
         if given is not None and given not in list(allowed):
-            raise RosenblattError(f"--{flag} cannot be {given!r}. Choose from {listing(allowed)}.")
+            raise RosenblattError(
+                f"{option(flag)} cannot be {given!r}. Choose from {listing(allowed, 20)}.", "option"
+            )
     if not isinstance(data, str | os.PathLike):
         source = _in_memory(data, y, options, kind)
+        formats: Iterable[str] = ["frame" if source.kind == "table" else "matrix"]
     elif y is None:
-        source = _named(os.fspath(data), options, kind)
+        source, formats = _named(os.fspath(data), options, kind)
     else:
-        raise RosenblattError("A file holds its own labels: name their column with target, not y.")
+        raise RosenblattError(
+            f"A file holds its own labels: name their column with {option('target')}, not y.",
+            "option",
+        )
     if kind not in (None, source.kind):
         raise RosenblattError(
-            f"{source.name} holds {_KINDS[source.kind]}, but the model was trained on "
-            f"{_KINDS[kind]}. Give it data of that kind, or name the format with --format."
+            f"{source.name} holds {_HOLDS[source.kind]}, but the model was trained on "
+            f"{_HOLDS[kind]}. Give it data of that kind, or name its {option('format')}."
         )
+    if not shared:
+        _refuse_idle(options, formats, source.name)
     return source
 
 
-def _in_memory(data: Any, y: Any, options: ReadOptions, kind: str | None) -> Source:
+def _refuse_idle(options: ReadOptions, formats: Iterable[str], name: str) -> None:
+    idle = [flag for flag in _APPLIES_TO if getattr(options, flag) is not None]
+    for form in formats if idle else ():
+        has_names = options.header and form in ("parquet", "json", "jsonl", "arff")
+        idle = [f for f in idle if form not in _APPLIES_TO[f] and not (f == "header" and has_names)]
+        if not idle:
+            return
+    if idle:
+        raise RosenblattError(
+            f"{option(idle[0])} does not apply to {name}. Leave it out.", "option"
+        )
+
+
+def _in_memory(
+    data: Any, y: Any, options: ReadOptions, kind: str | None, name: str | None = None
+) -> Source:
     if hasattr(data, "map_partitions"):
         raise RosenblattError(
             "A Dask frame can only be trained on. Give frame.compute() here, or predict with "
@@ -64,10 +98,10 @@ def _in_memory(data: Any, y: Any, options: ReadOptions, kind: str | None) -> Sou
     if kind == "glyphs" or _depth(data) >= 3:
         from rosenblatt.reading.glyphs.source import GlyphSource
 
-        return GlyphSource.from_array(data, y)
+        return GlyphSource.from_array(data, y, name or "the array")
     if kind == "sparse":
         return SparseSource.from_matrix(data, y)
-    return TableSource.from_frame(data, options, y)
+    return TableSource.from_frame(data, options, y, name)
 
 
 def _depth(data: Any) -> int:
@@ -76,14 +110,15 @@ def _depth(data: Any) -> int:
     return np.ndim(data)
 
 
-def _named(name: str, options: ReadOptions, kind: str | None) -> Source:
+def _named(name: str, options: ReadOptions, kind: str | None) -> tuple[Source, Iterable[str]]:
+    """The source, and the formats of its files."""
     if name == "-":
         return _from_paths(STANDARD_INPUT, [None], options, kind)
     pattern = os.path.expanduser(name)  # noqa: PTH111
     if os.path.exists(pattern):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         paths = [Path(pattern)]
     elif example := open_example(name, options):
-        return example
+        return example, ["frame" if example.kind == "table" else "matrix"]
     else:
         paths = sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207
     if not paths:
@@ -104,40 +139,47 @@ def _advice(name: str, kind: str | None) -> str:
 
 def _from_paths(
     name: str, paths: Sequence[Path | None], options: ReadOptions, kind: str | None
-) -> Source:
+) -> tuple[Source, Iterable[str]]:
     """None stands for standard input."""
     if _are_glyphs(paths[0], options, kind):
         from rosenblatt.reading.glyphs.source import GlyphSource
 
-        return GlyphSource(name, list(paths), options)
-    files = dict.fromkeys(file for path in paths for file in _files_in(path))
-    inputs = [Input(file, options.encoding) for file in files]
-    if not inputs:
+        return GlyphSource(name, list(paths), options), ["glyphs"]
+    notes = Notes()
+    files = data_files(paths, options.encoding, notes)
+    if not files:
         raise RosenblattError(f"{name} holds no data files. Check the path.")
-    if options.format:
-        sparse = options.format == "svmlight"
+
+    def format_for(file: Input) -> str:
+        found = options.format or format_of(file.fresh(), kind)
+        return "csv" if options.separator and found in ("svmlight", "vw", "fasttext") else found
+
+    source: Source
+    first = format_for(files[0])
+    if KINDS[first] == "arrays":
+        if len(files) > 1:
+            raise RosenblattError(
+                f"{name} holds several NumPy files. Name one, and any file of its labels with "
+                f"{option('labels')}."
+            )
+        source = _in_memory(*read_arrays(files[0], options), options, kind, name)
+        source.paths = [path for path in paths if path]
+        source.paths += [Path(options.labels).expanduser()] if options.labels else []
+    elif KINDS[first] == "sparse":
+        source = SparseSource(name, files, named=first == "vw")
     else:
-        sparse = not options.separator and is_svmlight(inputs[0], expected=kind == "sparse")
-    return SparseSource(name, inputs) if sparse else TableSource(name, inputs, options)
+        source = TableSource(name, files, options)
+    source.notes.absorb(notes)
+    return source, map(format_for, files)
 
 
 def _are_glyphs(path: Path | None, options: ReadOptions, kind: str | None) -> bool:
     if options.format:
-        return _FORMATS[options.format] == "glyphs"
+        return KINDS[options.format] == "glyphs"
     if kind == "glyphs":
-        return path is None or path.suffix.lower()[1:] not in ("csv", "xlsx", "parquet", "jsonl")
+        return path is None or path.suffix.lower()[1:] not in _TABLES
     if options.separator or path is None or not (path.is_file() or path.is_dir()):
         return False  # a look at a pipe would drain it
     from rosenblatt.reading.glyphs.files import recognises
 
     return recognises(path)
-
-
-def _files_in(path: Path | None) -> list[Path | None]:
-    if path is None or not path.is_dir():
-        return [path]
-    return [
-        file
-        for file in sorted(path.rglob("*"))
-        if file.is_file() and not any(map(_NOT_DATA.match, file.relative_to(path).parts))
-    ]

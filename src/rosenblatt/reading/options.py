@@ -3,8 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from rosenblatt.errors import RosenblattError, option
+
 ROLES = ("group", "order_by", "weight")
 """Options that name a column which steers training, and is no input."""
+
+_FOR_TABLES = ("features", "ignore", "numbers", "categories", "text", "times", "missing", *ROLES)
 
 
 def _option(text: str, metavar: str | None = None, default: Any = None) -> Any:
@@ -19,15 +23,17 @@ class ReadOptions:
     """How to read a file. None leaves it to be worked out."""
 
     format: str | None = _option(
-        "csv, xlsx, parquet, jsonl, svmlight, glyphs, image or idx.", "NAME"
+        "csv, xlsx, parquet, json, arff, npy, npz, svmlight, vw, fasttext, documents, glyphs, "
+        "image or idx.",
+        "NAME",
     )
     header: bool | None = _option("Whether the first row names the columns.")
     separator: str | None = _option("What separates cells: a character, tab or space.", "CHAR")
     encoding: str | None = _option("Text encoding, such as utf-8 or cp1252.", "NAME")
     decimal: str | None = _option("The decimal mark, which settles what 1,234 means.", ".|,")
-    dates: str | None = _option("The order of a date such as 01/02/2024.", "dmy|mdy")
-    sheet: str | None = _option("A workbook's sheet, by name or number.", "SHEET")
-    labels: str | None = _option("The label file of an IDX image file.", "FILE")
+    dates: str | None = _option("The order of a date such as 01/02/2024.", "dmy|mdy|ymd")
+    sheet: str | None = _option("A workbook's sheet, or the array of an .npz file.", "SHEET")
+    labels: str | None = _option("The label file of an IDX or .npy file.", "FILE")
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,22 @@ class FeatureOptions:
     degree: int = _option("2 adds the products of inputs.", "1|2", 1)
     grid: str | None = _option("The grid that pictures are scaled to, such as 16x16.", "WxH")
     augment: bool = _option("Add damaged copies when there are few glyphs.", default=True)
+
+    def refuse_for(self, kind: str, name: str) -> None:
+        """Refuse what does not apply to a source of this kind."""
+        given = {each: getattr(self, each) not in (None, [], ()) for each in _FOR_TABLES}
+        given["degree"] = self.degree == 2
+        given["target"] = self.target not in (None, "label", *[1, "1"] * (kind == "sparse"))
+        for each in given if kind != "table" else ():
+            if given[each]:
+                holds = "is sparse" if kind == "sparse" else "holds pictures"
+                raise RosenblattError(
+                    f"{option(each)} is for tables, and {name} {holds}. Leave it out.", "option"
+                )
+        if kind != "glyphs" and self.grid is not None:
+            raise RosenblattError(
+                f"{option('grid')} is for pictures, and {name} has none. Leave it out.", "option"
+            )
 
 
 @dataclass(frozen=True)

@@ -6,70 +6,17 @@ that a model has saved. Schemas and batches can be pickled, so any step can run 
 
 from __future__ import annotations
 
-import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
-
-import numpy as np
-import polars as pl
+from typing import Any, ClassVar, Protocol
 
 from rosenblatt.notes import Notes
+from rosenblatt.reading.batch import Batch
+from rosenblatt.reading.labels import Classes
 from rosenblatt.reading.options import FeatureOptions
 
-if TYPE_CHECKING:
-    from rosenblatt.reading.labels import Classes
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Consecutive rows of one file, parsed but not yet encoded: at most about 16 MB of them."""
-
-    inputs: Any
-    """A table's `Inputs`, a CSR array or an array of pictures: indexable by row numbers."""
-    labels: pl.Series | None
-    """Text as the user spelt it, null where a row has none; None when not asked for."""
-    file: str
-    lines: np.ndarray
-    """Where each row is in `file`, counted from 1 in `unit`s."""
-    unit: str = "line"
-    kept: pl.DataFrame | None = None
-    """Text columns to show beside predictions: those the user keeps, or a picture's name."""
-    blank: np.ndarray | None = None
-    """Which rows are empty pictures, about which a model says nothing."""
-    group: np.ndarray | None = None
-    """A uint64 key for each row, the same for the same value in any file or process."""
-    order: np.ndarray | None = None
-    """When each row happened, as a float."""
-    weight: np.ndarray | None = None
-
-    def __len__(self) -> int:
-        return len(self.lines)
-
-    def __sizeof__(self) -> int:
-        """For Dask, which weighs the cost of moving a batch by it."""
-        return self.nbytes
-
-    @property
-    def nbytes(self) -> int:
-        """Roughly, with a label and a line number for each row."""
-        rows, beside = self.inputs, 24 * len(self)
-        if hasattr(rows, "indptr"):
-            return rows.data.nbytes + rows.indices.nbytes + rows.indptr.nbytes + beside
-        return (len(pickle.dumps(rows)) if rows.dtype == object else rows.nbytes) + beside
-
-    def place(self, row: int) -> str:
-        return f"{self.file}, {self.unit} {self.lines[row]}"
-
-    def take(self, rows: np.ndarray | slice) -> Batch:
-        """The rows with these numbers."""
-        columns = ("inputs", "labels", "lines", "kept", "blank", "group", "order", "weight")
-        present = {name: getattr(self, name) for name in columns}
-        return replace(
-            self, **{name: each[rows] for name, each in present.items() if each is not None}
-        )
+__all__ = ["Batch", "Schema", "Source"]
 
 
 class Schema(Protocol):
@@ -78,6 +25,10 @@ class Schema(Protocol):
     @property
     def target(self) -> str:
         """The name of what is predicted."""
+
+    @property
+    def literal_labels(self) -> bool:
+        """Whether the labels came typed as strings, so that "1" is no number."""
 
 
 class Source(ABC):

@@ -1,6 +1,5 @@
-"""Sparse rows: svmlight (LIBSVM) files, and SciPy matrices."""
+"""Sparse rows: svmlight (LIBSVM) and Vowpal Wabbit files, and SciPy matrices."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,28 +9,15 @@ import polars as pl
 
 from rosenblatt.errors import RosenblattError, option
 from rosenblatt.notes import Notes
+from rosenblatt.reading import wabbit
 from rosenblatt.reading.files import Input
-from rosenblatt.reading.options import ROLES, FeatureOptions
+from rosenblatt.reading.options import FeatureOptions
 from rosenblatt.reading.source import Batch, Source
 from rosenblatt.reading.svmlight_lines import MAX_INDEX, read_block
-from rosenblatt.reading.tables.frames import label_series
+from rosenblatt.reading.tables.cells import is_literal, trimmed
+from rosenblatt.reading.tables.frames import given_labels
 
 _VALUES_AT_ONCE = 2**20
-_ROW = re.compile(r"(?:[^\s:]+\s+)?(?:qid:\S+\s+)?[0-9]+:[-+.0-9eE]+(?:\s+\S+:\S*)*")
-
-
-def is_svmlight(file: Input, *, expected: bool) -> bool:
-    if file.magic.startswith((b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0")):
-        return False
-    lines = [line.partition("#")[0].strip() for line in file.head.split("\n", 200)[:200]]
-    lines = [line for line in lines if line]
-    rows = [line for line in lines if _ROW.fullmatch(line)]
-    bare = [line for line in lines if re.fullmatch(r"[^\s,;:|]+", line)]
-    if expected:
-        return bool(rows) or len(bare) == len(lines)
-    rows = [row for row in rows if not re.search("[,;|]", row)]
-    times_of_day = all(re.fullmatch(r"(\S+\s+)?[0-2][0-9]:[0-5][0-9]", row) for row in rows)
-    return len(rows) > (len(lines) - len(bare)) / 2 and not times_of_day
 
 
 @dataclass(frozen=True)
@@ -41,13 +27,19 @@ class SparseSchema:
     first: int = 0
     span: int | None = None
     target: str = "label"
+    literal_labels: bool = False
+    vocabulary: list[str] | None = None
+    """For Vowpal Wabbit's lines, the name of the feature at each index."""
+    weighted: bool = False
+    """Whether those lines give rows their weights."""
 
 
 class SparseSource(Source):
     kind = "sparse"
 
-    def __init__(self, name: str, files: list[Input]) -> None:
-        self.name, self.notes, self._files = name, Notes(), files
+    def __init__(self, name: str, files: list[Input], named: bool = False) -> None:
+        """`named` is for Vowpal Wabbit's lines, whose features have names."""
+        self.name, self.notes, self._files, self._named = name, Notes(), files, named
         self.paths = [file.path for file in files if file.path]
 
     @staticmethod
@@ -55,24 +47,45 @@ class SparseSource(Source):
         return _MatrixSource(matrix, y)
 
     def schema(self, options: FeatureOptions) -> SparseSchema:
-        _refuse_table_options(self.name, options)
-        return SparseSchema()
+        options.refuse_for(self.kind, self.name)
+        if not self._named:
+            return SparseSchema()
+        names, weighted = wabbit.survey(self._files)
+        return SparseSchema(span=len(names), vocabulary=names, weighted=weighted)
 
     def batches(self, schema: Any, *, labelled: bool, keep: Sequence[str] = ()) -> Iterator[Batch]:
         if set(keep) - {"label"}:
-            raise RosenblattError(f"{self.name} has no columns to --keep other than 'label'.")
+            raise RosenblattError(
+                f"{self.name} has no columns for {option('keep')} other than 'label'.", "option"
+            )
+        if self._named != (schema.vocabulary is not None):
+            forms = ("Vowpal Wabbit's lines", "numbered features")[:: 1 if self._named else -1]
+            raise RosenblattError(
+                f"{self.name} holds {forms[0]}, but the model was trained on {forms[1]}."
+            )
+        known = wabbit.vocabulary(schema.vocabulary or [])
         for done, file in enumerate(self._files):
-            line = 1
+            line, weights = 1, None
             for block in file.blocks(self.notes):
-                rows, labels, lines, line = read_block(block, file.name, line)
+                if self._named:
+                    rows, labels, lines, weights = wabbit.read_block(block, file.name, line, known)
+                    line += block.count(b"\n")
+                else:
+                    rows, labels, lines, line = read_block(block, file.name, line)
                 self.fraction_read = (done + file.fraction_read) / len(self._files)
                 if len(lines):
-                    kept = labels.to_frame() if keep else None
-                    yield Batch(rows, labels if labelled else None, file.name, lines, kept=kept)
+                    yield Batch(
+                        rows,
+                        labels if labelled else None,
+                        file.name,
+                        lines,
+                        kept=labels.to_frame() if keep else None,
+                        weight=weights if labelled and self.learning and schema.weighted else None,
+                    )
         self.fraction_read = 1.0
 
     def parts(self) -> list[Source]:
-        return [SparseSource(file.name, [file.fresh()]) for file in self._files]
+        return [SparseSource(file.name, [file.fresh()], self._named) for file in self._files]
 
 
 class _MatrixSource(Source):
@@ -91,11 +104,13 @@ class _MatrixSource(Source):
             raise RosenblattError("Sparse rows must be a 2-D matrix of numbers.") from error
         if width > MAX_INDEX:
             raise RosenblattError(f"The matrix has more than the limit of {MAX_INDEX:,} columns.")
-        self._labels = None if y is None else label_series(y, height)
+        labels = None if y is None else given_labels(y, height)
+        self._labels = None if labels is None else trimmed(labels).alias(labels.name)
+        self._literal = labels is not None and is_literal(labels)
 
     def schema(self, options: FeatureOptions) -> SparseSchema:
-        _refuse_table_options(self.name, options)
-        return SparseSchema(0, self._rows.shape[1])
+        options.refuse_for(self.kind, self.name)
+        return SparseSchema(0, self._rows.shape[1], literal_labels=self._literal)
 
     def batches(self, schema: Any, *, labelled: bool, keep: Sequence[str] = ()) -> Iterator[Batch]:
         from scipy.sparse import csr_array
@@ -120,14 +135,3 @@ class _MatrixSource(Source):
             labels = labels if labels is None else labels.slice(start, step)
             self.fraction_read = min(1.0, (start + step) / height)
             yield Batch(rows, labels, self.name, start + 1 + np.arange(rows.shape[0]), "row")
-
-
-def _refuse_table_options(name: str, options: FeatureOptions) -> None:
-    flags = ("features", "ignore", "numbers", "categories", "text", "times", "missing", *ROLES)
-    given = [flag for flag in flags if getattr(options, flag)]
-    given += ["degree"] * (options.degree != 1)
-    given += ["target"] * (options.target not in (None, 1, "1", "label"))
-    if given:
-        raise RosenblattError(
-            f"{option(given[0])} is for tables, and {name} is sparse. Leave it out.", "option"
-        )

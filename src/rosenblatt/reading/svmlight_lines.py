@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
 
 MAX_INDEX = 2**31 - 2
 
@@ -93,4 +93,6 @@ def _fault(pairs: list[bytes], name: str, lines: np.ndarray) -> RosenblattError:
                 seen.add(index)
                 continue
             return RosenblattError(f"{name}, line {line}: {cause}.")
-    return RosenblattError(f"{name}, from line {lines[0]}: this is not svmlight. Check --format.")
+    return RosenblattError(
+        f"{name}, from line {lines[0]}: this is not svmlight. Check {option('format')}."
+    )

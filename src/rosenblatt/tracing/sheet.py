@@ -8,8 +8,9 @@ from rosenblatt.errors import RosenblattError
 from rosenblatt.notes import Notes
 from rosenblatt.reading.files import Input
 from rosenblatt.reading.options import ReadOptions
+from rosenblatt.reading.tables.cells import trimmed
+from rosenblatt.reading.tables.expected import Expected
 from rosenblatt.reading.tables.formats import open_table
-from rosenblatt.reading.tables.heading import Expected
 from rosenblatt.tracing.record import MAX_CELLS
 
 
@@ -35,8 +36,9 @@ def _table(path: Path) -> tuple[list[str], dict[str, list[str]]]:
     table = open_table(Input(path), ReadOptions(header=True), Expected(), Notes())
     lines: dict[str, list[str]] = {}
     for rows in table.rows((), totals=True):
-        for line, row in zip(rows.lines, rows.cells.iter_rows(), strict=True):
-            lines[f"{table.unit} {line}"] = ["" if c is None else str(c).strip() for c in row]
+        columns = [trimmed(rows.cells.column(at)).fill_null("") for at in range(table.width)]
+        for line, *row in zip(rows.lines, *columns, strict=True):
+            lines[f"{table.unit} {line}"] = row
         if len(lines) > MAX_CELLS:
             raise RosenblattError(f"{path} has over {MAX_CELLS:,} steps to grade.", "limit")
     return [name.strip() for name in table.header or ()], lines

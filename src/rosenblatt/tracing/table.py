@@ -14,7 +14,7 @@ from rosenblatt.neuron import Number, checks
 from rosenblatt.reading.labels import Classes, label_key
 from rosenblatt.reading.options import FeatureOptions
 from rosenblatt.reading.source import Batch, Schema, Source
-from rosenblatt.reading.tables.schema import TableSchema
+from rosenblatt.reading.tables.schema import AS_ASKED, TableSchema
 from rosenblatt.tracing.convention import Convention
 from rosenblatt.tracing.learners import pose
 from rosenblatt.tracing.record import MAX_CELLS, Trace, run
@@ -114,7 +114,7 @@ def _account_for_columns(dataset: Dataset[Spooled], rows: list[list[Number]]) ->
             "where it occurs; a date counts days since 1970."
         )
     for name, reason in encoding.ignored.items():
-        if "--" not in reason:  # the user's own flags need no report
+        if reason != AS_ASKED:  # the user's own flags need no report
             dataset.notes.warn(
                 f"Column {name!r} is not an input: it is {reason}. --features chooses the inputs."
             )

@@ -55,6 +55,8 @@ class HeldOut:
     def _open(self, kind: str | None) -> Source:
         test = self._job.test
         rows, labels = test if isinstance(test, tuple) else (test, None)
-        source = open_source(rows, replace(self._job.reading, labels=None), y=labels, kind=kind)
+        source = open_source(
+            rows, replace(self._job.reading, labels=None), y=labels, kind=kind, shared=True
+        )
         source.learning = False
         return source

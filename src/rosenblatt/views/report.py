@@ -9,6 +9,7 @@ from rich.text import Text
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
 from rosenblatt.model.report import Report
+from rosenblatt.reading.tables.schema import AS_ASKED
 from rosenblatt.views.console import count, out, percent, safe, say, table
 
 _MOST_CLASSES_LISTED = 40
@@ -105,7 +106,7 @@ def measures(found: dict[str, float | None]) -> str:
 
 def left_out(ignored: dict[str, str]) -> str:
     reasons = _some([f"{name} ({why})" for name, why in ignored.items()], "column", "columns")
-    chosen = all("--" in why for why in ignored.values())
+    chosen = all(why == AS_ASKED for why in ignored.values())
     return reasons if chosen else f"{reasons}; --features overrules that"
 
 

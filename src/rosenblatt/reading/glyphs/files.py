@@ -1,8 +1,7 @@
 """Which files hold pictures, and what their folders say about their labels."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -10,14 +9,16 @@ from pathlib import Path
 from rosenblatt.errors import RosenblattError, listing
 from rosenblatt.notes import Notes
 from rosenblatt.reading.files import Input
+from rosenblatt.reading.folders import SYSTEM, Archive, files_under, is_archive
+from rosenblatt.reading.formats import binary_format
 from rosenblatt.reading.glyphs import idx, text
 from rosenblatt.reading.options import ReadOptions
 
 _IMAGE_SUFFIX = re.compile(r"(?i)\.(png|jpe?g|jfif|bmp|p[bgpn]m|gif|tiff?|webp|heic|avif)")
 _IMAGE_START = re.compile(
     rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF...\0|BM.{4}\0\0|P[1-6]\s+[#\d]"
+    rb"|.{4}ftypavi[fs]"
 )
-_SYSTEM = re.compile(r"(?is)\..*|.*~|(eh)?thumbs\.db|desktop\.ini|__MACOSX|icon\r|@eaDir")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def format_of(file: Input, *, certain: bool = False) -> str | None:
     if _IMAGE_START.match(file.magic) or _IMAGE_SUFFIX.fullmatch(Path(file.name).suffix):
         return "image"
     try:
-        start = Input(file.path, file.encoding).head if file.size else file.head  # kept nowhere
+        start = file.fresh().head  # kept nowhere
     except RosenblattError:
         return None
     is_glyphs = text.can_only_be_glyphs if certain else text.resembles_glyphs
@@ -43,8 +44,9 @@ def format_of(file: Input, *, certain: bool = False) -> str | None:
 
 def recognises(path: Path) -> bool:
     """Whether a file holds pictures, or a folder holds mostly such files."""
-    files = islice(_walk(path), 30) if path.is_dir() else [path]
-    formats = [format_of(Input(file), certain=True) for file in files if file.is_file()]
+    held = _held(path, None)
+    files = [Input(path)] if held is None else islice(held, 30)
+    formats = [format_of(file, certain=True) for file in files if file.size]
     return formats.count(None) < len(formats) / 2
 
 
@@ -53,15 +55,15 @@ def find_files(paths: Sequence[Path | None], options: ReadOptions, notes: Notes)
     if len(paths) > 1:
         # A glob also matches system files, and with ** the folders of the files that it matches.
         above = {path.parent for path in paths if path}
-        paths = [p for p in paths if p and p not in above and not _SYSTEM.fullmatch(p.name)]
+        paths = [p for p in paths if p and p not in above and not SYSTEM.fullmatch(p.name)]
     # A glob such as letters/*/*.png or letters/* names the classes, not the folder above them.
     homes = {path: path if path.is_dir() else path.parent for path in paths if path}
     several = len(set(homes.values())) > 1
     files = []
     for path in paths:
         label = homes[path].absolute().name if path and several else None
-        if path and path.is_dir():
-            files += _in_folder(path, options, label, notes)
+        if path and (held := _held(path, options.encoding)) is not None:
+            files += _in_folder(path, held, options, label, notes)
         else:
             file = Input(path, options.encoding)
             files.append(File(file, options.format or format_of(file) or "glyphs", label))
@@ -72,15 +74,23 @@ def find_files(paths: Sequence[Path | None], options: ReadOptions, notes: Notes)
     return files
 
 
-def _in_folder(folder: Path, options: ReadOptions, label: str | None, notes: Notes) -> list[File]:
+def _held(path: Path, encoding: str | None) -> Iterable[Input] | None:
+    """The files of a folder or an archive."""
+    if path.is_dir():
+        return files_under(path, encoding)
+    file = Input(path, encoding)
+    return Archive(file).members() if file.size and is_archive(file) else None
+
+
+def _in_folder(
+    folder: Path, held: Iterable[Input], options: ReadOptions, label: str | None, notes: Notes
+) -> list[File]:
     files, others = [], []
-    for path in _walk(folder):
-        first, *rest = path.relative_to(folder).parts
-        file = Input(path, options.encoding)
+    for file in held:
         if found := options.format or format_of(file):
-            files.append(File(file, found, label or (first if rest else None)))
-        else:
-            others.append(path.relative_to(folder))
+            files.append(File(file, found, label or next(iter(file.within), None)))
+        elif not file.size or binary_format(file) != "a Rosenblatt model":
+            others.append(Path(*file.within, Path(file.name).name))
     if not files:
         raise RosenblattError(f"{folder} holds no images or text glyphs. Check the folder's name.")
     if others:
@@ -96,21 +106,3 @@ def _in_folder(folder: Path, options: ReadOptions, label: str | None, notes: Not
 
 def _holds_labels(file: File) -> bool:
     return file.format == "idx" and idx.dimensions(file.input.magic) == 1
-
-
-def _walk(folder: Path, above: frozenset[str] = frozenset()) -> Iterator[Path]:
-    """Files in sorted path order, without hidden and system ones. Links are followed."""
-    real = os.path.realpath(folder)
-    if real in above:
-        return
-    try:
-        entries = sorted(folder.iterdir())
-    except OSError as error:
-        raise RosenblattError(f"Cannot read {folder}: {error.strerror}.") from error
-    for path in entries:
-        if _SYSTEM.fullmatch(path.name):
-            continue
-        if path.is_dir():
-            yield from _walk(path, above | {real})
-        elif path.is_file() or not path.exists():
-            yield path

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
 
 MAX_PICTURE_PIXELS = 2**22
 
@@ -47,7 +47,7 @@ def read_labels(path: Path, pictures: Path, count: int) -> np.ndarray:
         if found != count:
             raise RosenblattError(
                 f"{path} has {found:,} labels, but {pictures} has {count:,} pictures. "
-                "Name the matching label file with --labels."
+                f"Name the matching label file with {option('labels')}."
             )
         steps = range(0, count, _VALUES_AT_ONCE)
         return np.concatenate([_values(opened, kind, min(steps.step, count - at)) for at in steps])
@@ -74,7 +74,7 @@ def _opened(
             if dimensions(magic) != rank:
                 raise RosenblattError(
                     f"{path} is not an IDX file of {holding}. Give the picture file as the data, "
-                    "and the label file with --labels."
+                    f"and the label file with {option('labels')}."
                 )
             yield (
                 opened,

@@ -13,8 +13,9 @@ from rosenblatt.reading.glyphs.placing import span
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP")
+FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP", "AVIF")
 MAX_PIXELS = 64_000_000
+"""As decoded. A JPEG is decoded at down to an eighth of its width and height."""
 
 _WORKING_SIDE = 1024
 
@@ -26,13 +27,14 @@ def read_image(opened: IO[bytes], name: str, light_ink: bool) -> Picture:
     too_large = f"{name} has more than {MAX_PIXELS:,} pixels. Crop it or scale it down."
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(opened, formats=FORMATS) as image:
+            image.draft(None, (_WORKING_SIDE, _WORKING_SIDE))
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             # A camera's MPO is a JPEG with previews after it.
             has_pages = getattr(image, "is_animated", False) and image.format != "MPO"
             grey, opacity = _shades(image)
     except Image.DecompressionBombError:
-        raise RosenblattError(too_large) from None
+        raise RosenblattError(too_large, "limit") from None
     except UnidentifiedImageError:
         raise RosenblattError(
             f"{name} is not a readable image. Save it again as PNG, JPEG, BMP or PBM."
@@ -57,7 +59,6 @@ def _shades(image: "Image") -> tuple[np.ndarray, np.ndarray | None]:
     """Upright lightness, and opacity if any part is transparent, each from 0 to 1."""
     from PIL import ImageOps
 
-    image.draft(None, (_WORKING_SIDE, _WORKING_SIDE))
     ImageOps.exif_transpose(image, in_place=True)
     factor = -(-max(image.size) // _WORKING_SIDE)
 

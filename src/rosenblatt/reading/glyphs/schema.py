@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
 from rosenblatt.reading.glyphs import placing
 from rosenblatt.reading.glyphs.picture import Picture, Shape
 from rosenblatt.reading.source import Batch
@@ -43,6 +43,7 @@ class GlyphSchema:
     learning: bool = False
     """Whether the rows are to be learnt from, in which case blank pictures are left out."""
     target: str = "label"
+    literal_labels: bool = False
 
     @property
     def width(self) -> int:
@@ -106,7 +107,7 @@ def parse_grid(text: str) -> Shape:
     height, width = (int(sides[2] or sides[1]), int(sides[1])) if sides else (0, 0)
     if not 1 <= min(height, width) <= max(height, width) <= MAX_SIDE:
         raise RosenblattError(
-            f"--grid must be a width and a height from 1 to {MAX_SIDE}, such as 16x16, "
+            f"{option('grid')} must be a width and a height from 1 to {MAX_SIDE}, such as 16x16, "
             f"not {text!r}."
         )
     return height, width

@@ -13,6 +13,7 @@ import polars as pl
 
 from rosenblatt.errors import RosenblattError, listing, option
 from rosenblatt.notes import Notes
+from rosenblatt.reading.folders import Member, refuse_splits
 from rosenblatt.reading.glyphs import idx, images, text
 from rosenblatt.reading.glyphs.arrays import as_pictures
 from rosenblatt.reading.glyphs.files import File, find_files, recognises
@@ -25,7 +26,8 @@ from rosenblatt.reading.glyphs.schema import (
 )
 from rosenblatt.reading.options import FeatureOptions, ReadOptions
 from rosenblatt.reading.source import Batch, Source
-from rosenblatt.reading.tables.frames import label_series
+from rosenblatt.reading.tables.cells import is_literal, trimmed
+from rosenblatt.reading.tables.frames import given_labels
 
 __all__ = ["GlyphSource", "recognises"]
 
@@ -35,6 +37,7 @@ _PIXELS_AT_ONCE = 2**22
 
 class GlyphSource(Source):
     kind = "glyphs"
+    _literal = False
 
     def __init__(self, name: str, paths: Sequence[Path | None], options: ReadOptions) -> None:
         """`paths` are files and folders; None is standard input."""
@@ -42,11 +45,14 @@ class GlyphSource(Source):
         self._files = find_files(paths, options, self.notes)
         self.paths = [file.input.path for file in self._files if file.input.path]
         # A built-in example is known by its name, not by where it is installed.
-        self._alone = len(paths) == 1 and self.paths == list(paths)
+        self._alone = [file.input.name for file in self._files] == list(map(str, paths[:1]))
         sets = [file for file in self._files if file.format == "idx"]
         self.paths += filter(None, map(self._label_file, sets))
         if options.labels and len(sets) != 1:
-            raise RosenblattError(f"--labels goes with one IDX file, which {name} is not. Omit it.")
+            raise RosenblattError(
+                f"{option('labels')} goes with one IDX file, which {name} is not. Leave it out.",
+                "option",
+            )
 
     @staticmethod
     def from_array(images: Any, y: Any = None, name: str = "the array") -> GlyphSource:
@@ -54,28 +60,25 @@ class GlyphSource(Source):
         return _ArraySource(name, images, y)
 
     def schema(self, options: FeatureOptions) -> GlyphSchema:
-        self._refuse(
-            target=options.target not in (None, GlyphSchema.target),
-            features=options.features,
-            ignore=options.ignore,
-            degree=options.degree != 1,
-            group=options.group is not None,
-            order_by=options.order_by is not None,
-            weight=options.weight is not None,
-        )
-        self._refuse_splits()
+        options.refuse_for(self.kind, self.name)
+        refuse_splits(self.name, (file.label for file in self._files if file.label))
         shape = None if options.grid is None else parse_grid(options.grid)
         sample = self._sample(shape, light_ink=False)
         seen = [picture.light_ink for picture in sample]
         light_ink = seen.count(True) > seen.count(False)
         if light_ink and None in seen:
             sample = self._sample(shape, light_ink=True)
-        return replace(GlyphSchema.choose(sample, options.grid, light_ink), learning=True)
+        chosen = GlyphSchema.choose(sample, options.grid, light_ink)
+        return replace(chosen, learning=True, literal_labels=self._literal)
 
     def batches(
         self, schema: GlyphSchema, *, labelled: bool, keep: Sequence[str] = ()
     ) -> Iterator[Batch]:
-        self._refuse(keep=keep)
+        if keep:
+            raise RosenblattError(
+                f"{option('keep')} is for tables, and {self.name} holds pictures. Leave it out.",
+                "option",
+            )
         blanks, rows, labels = list[str](), 0, 0
         pictures = self._pictures(schema.shape, schema.light_ink, labelled)
         placed = schema.place(pictures)
@@ -97,22 +100,6 @@ class GlyphSource(Source):
         if blanks:
             fate = "left out" if schema.learning else "counted as mistakes"
             self.notes.warn(f"Blank pictures, {fate}: {listing(blanks)}.")
-
-    def _refuse(self, **flags: Any) -> None:
-        for flag, given in flags.items():
-            if given:
-                raise RosenblattError(
-                    f"{option(flag)} is for tables, and {self.name} holds pictures. Omit it."
-                )
-
-    def _refuse_splits(self) -> None:
-        """Folders named train and test, each with class folders inside, are not two classes."""
-        tops = {file.label for file in self._files if file.label}
-        if {"train", "test"} <= {top.lower().removesuffix("ing") for top in tops} and len(tops) < 4:
-            raise RosenblattError(
-                f"The subfolders of {self.name} ({listing(sorted(tops))}) would be its classes. "
-                "Name the training folder itself."
-            )
 
     def _batch(self, lot: list[Picture], before: int, labelled: bool) -> Batch:
         levels = to_levels(np.stack([row.ink for row in lot]))
@@ -156,7 +143,7 @@ class GlyphSource(Source):
         if file.format == "idx":
             pictures = self._read_idx(file, name, labelled)
         elif file.format == "image":
-            with file.input.seekable() as opened:
+            with file.input.fresh().seekable() as opened:
                 pictures = [images.read_image(opened, name, light_ink)]
         else:
             # A pipe can be read again only if every reading of it is a sample.
@@ -168,14 +155,16 @@ class GlyphSource(Source):
 
     def _read_idx(self, file: File, name: str, labelled: bool) -> Iterator[Picture]:
         path, label_file = file.input.path, self._label_file(file)
-        if path is None or not file.input.size:
-            raise RosenblattError(f"{name}: IDX cannot be read from a pipe. Name the file itself.")
+        if path is None or not file.input.size or isinstance(file.input, Member):
+            raise RosenblattError(
+                f"{name}: IDX cannot be read from a pipe or an archive. Name the file itself."
+            )
         labels, done = None, 0
         for pictures, count in idx.read_pictures(path):
             if labelled and labels is None:
                 if label_file is None:
                     raise RosenblattError(
-                        f"{name} has no label file beside it. Name one with --labels."
+                        f"{name} has no label file beside it. Name one with {option('labels')}."
                     )
                 labels = idx.read_labels(label_file, path, count)
             for ink in images.to_full_strength(pictures, name):
@@ -207,7 +196,9 @@ class _ArraySource(GlyphSource):
     def __init__(self, name: str, images: Any, y: Any) -> None:
         super().__init__(name, [], ReadOptions())
         self._images = images
-        self._labels = None if y is None else label_series(y, np.size(y)).to_list()
+        labels = None if y is None else given_labels(y, np.size(y))
+        self._labels = None if labels is None else trimmed(labels).to_list()
+        self._literal = labels is not None and is_literal(labels)
 
     def _sample(self, shape: Shape | None, light_ink: bool) -> list[Picture]:
         pictures = self._pictures(shape, light_ink, labelled=False)

@@ -13,6 +13,12 @@ MISSING = frozenset(
 )
 TRUTHS = {"false": 0.0, "true": 1.0}
 
+_CURRENCY = (
+    r"\p{Lu}{1,3}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF"
+    r"|RUB|TRY|ZAR|KRW|SGD|HKD|AED|SAR|IDR|NGN|KES|(?:Rs|Rp|kr|Fr|RM)\.?"
+)
+_AMOUNT = r"[-+−]?[0-9](?:[0-9.,'’\s]*[0-9])?"
+_WITH_UNIT = rf"^(?:({_CURRENCY})\s?{_AMOUNT}|{_AMOUNT}(\s?[\pL°][\pL/²³]{{0,11}}\.?))$"
 _GAP = r"[ '’\u00a0\u202f\u2009]"
 
 
@@ -29,8 +35,10 @@ def as_text(cells: pl.Series) -> pl.Series:
     """Any column as text, null where it has no value."""
     if cells.dtype == pl.String:
         return cells
+    if cells.dtype == pl.Struct:
+        return cells.struct.field("text").alias(cells.name)
     if cells.dtype == pl.Duration:
-        cells = cells.dt.total_microseconds() / 1e6
+        cells = seconds(cells)
     if cells.dtype.is_float():
         cells = cells.fill_nan(None)
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
@@ -38,14 +46,34 @@ def as_text(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String)
 
 
+def seconds(durations: pl.Series) -> pl.Series:
+    return pl.Series(durations.dt.total_microseconds().to_numpy() / 1e6, nan_to_null=True)
+
+
+def as_mixed(cells: pl.Series) -> pl.Series:
+    """A column that can join one of another type: each cell's `text`, and `value` if a number."""
+    if cells.dtype == pl.Struct:
+        return cells
+    value = pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
+    if cells.dtype.is_numeric():
+        value = cells.cast(pl.Float64)
+    return pl.DataFrame({"text": as_text(cells), "value": value}).to_struct(cells.name)
+
+
+def written(cells: pl.Series) -> pl.Series | None:
+    """Those cells that are text, trimmed, with null for the rest. None if the type holds none."""
+    if cells.dtype == pl.Struct:
+        return trimmed(cells).set(cells.struct.field("value").is_not_null(), None)
+    return trimmed(cells) if cells.dtype in (pl.String, pl.Categorical, pl.Enum) else None
+
+
+def is_literal(labels: pl.Series) -> bool:
+    return labels.dtype in (pl.String, pl.Categorical, pl.Enum)
+
+
 def trimmed(cells: pl.Series) -> pl.Series:
     """Text without the spaces round it, null where nothing is left."""
     return as_text(cells).str.strip_chars().replace("", None)
-
-
-def stacked(columns: Iterable[pl.Series]) -> pl.Series:
-    """Columns end to end as trimmed text, so that a wide table costs one call, not thousands."""
-    return trimmed(pl.concat([as_text(column) for column in columns], rechunk=True))
 
 
 def is_missing(cells: pl.Series, also: Iterable[str] = ()) -> pl.Series:
@@ -93,3 +121,19 @@ def any_numbers(cells: pl.Series) -> pl.Series:
     if values.null_count() == cells.null_count():
         return values
     return values.fill_null(numbers(cells, ","))
+
+
+def units(cells: pl.Series) -> pl.Series:
+    """The currency before each amount or the unit after it, with any space before a unit.
+
+    >>> units(pl.Series(["USD 486", "71.5 kg", "12A", "Room 12", "7"])).to_list()
+    ['USD', ' kg', 'A', None, None]
+    """
+    found = cells.str.extract_groups(_WITH_UNIT).struct
+    return found.field("1").fill_null(found.field("2"))
+
+
+def are_values(cells: pl.Series) -> pl.Series:
+    """Whether each cell is a number or an amount, such as 5 kg."""
+    amounts = units(cells).str.contains(r"^\s|^.{1,3}$").fill_null(False)
+    return any_numbers(cells).is_finite().fill_null(False) | amounts

@@ -1,5 +1,8 @@
 """Dates and times in their usual spellings, as days since 1970 on the clock that wrote them."""
 
+import datetime as dt
+
+import numpy as np
 import polars as pl
 
 _TIME = (
@@ -15,6 +18,7 @@ _MONTH_NAME = (
 _PARTS = {
     "Y": "(?<year>[12][0-9]{3})",
     "y": "(?<year>[0-9]{4}|[0-9]{2})",
+    "z": "(?<year>[0-9]{2})",
     "m": "(?<month>[0-9]{1,2})",
     "M": "(?<month>[0-9]{2})",
     "b": _MONTH_NAME,
@@ -26,50 +30,127 @@ _PARTS = {
     "_": "[-/., ]+",
 }
 _FORMS = ("Y/m/d", "d b y", "b d_y", "Y b d", "Y-M", "m-Y", "b Y", "YMD")
-_ORDERED = {"dmy": "d/m/y", "mdy": "m/d/y"}
+_ORDERED = {"dmy": "d/m/y", "mdy": "m/d/y", "ymd": "z/M/D"}
 _LIKELY = (
     r"[0-9][-/.] ?[0-9]{1,2}[-/.] ?[0-9]|[0-9]:[0-9]{2}|^[0-9]{4}[-/][0-9]{2}$|^[0-9]+[-/][0-9]{4}$"
     rf"|(?i-u:{'|'.join(_MONTHS)}).*[0-9]"
 )
 _WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
+_MINUTES = r"^([0-9]{1,3}):([0-5][0-9](?:\.[0-9]+)?)$"
+_ISO = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}$"
+NEEDS_ORDER = r"^(?:[A-Za-z]+\.?,? +)?[0-9]{1,2}(?:[-/]|\. ?)[0-9]{1,2}(?:[-/]|\. ?)[0-9]"
+ORDERS = tuple(_ORDERED)
+FIRST_YEAR = 1969
 
 
-def days(cells: pl.Series, order: str) -> pl.Series:
-    """Trimmed text as days, null where it is not a date. `order` is "dmy" or "mdy".
+def days(
+    cells: pl.Series, order: str, first_year: int = FIRST_YEAR, minutes: bool = False
+) -> pl.Series:
+    """Trimmed text as days, null where it is not a date.
+
+    A year of two digits is one of the hundred from `first_year`, or no year if that is 0. With
+    `minutes`, 12:30 is minutes and seconds.
 
     >>> days(pl.Series(["1970-01-02", "3 Jan 1970 6:00 pm", "04/01/1970", "x"]), "dmy").to_list()
     [1.0, 2.75, 3.0, None]
     """
+    if cells.str.contains(_ISO).all():
+        return _iso_days(cells)
+    written, seconds = _without_times(cells, minutes)
+    known, left = {"": 0.0}, written.drop_nulls().unique()
+    for form in (_FORMS[0], _ORDERED[order], *_FORMS[1:]):
+        if len(left):
+            found = _in_form(left, form, first_year)
+            known.update(zip(left.filter(found.is_not_null()), found.drop_nulls(), strict=True))
+            left = left.filter(found.is_null())
+    whole = written.replace_strict(known, default=None, return_dtype=pl.Float64).to_numpy()
+    return pl.Series((whole * 86400 + seconds) / 86400, nan_to_null=True)
+
+
+def _without_times(cells: pl.Series, minutes: bool) -> tuple[pl.Series, np.ndarray]:
     clock = cells.str.extract_groups(_TIME).struct.unnest()
     hour, minute, second = (pl.col(name).cast(pl.Float64) for name in clock.columns[:3])
     half = pl.col("half").str.to_lowercase()
     hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
-    time = clock.select((hour * 3600 + minute * 60 + second.fill_null(0)) / 86400).to_series()
+    seconds = clock.select(hour * 3600 + minute * 60 + second.fill_null(0)).to_series()
+    if minutes:
+        lap = cells.str.extract_groups(_MINUTES).struct.unnest().cast(pl.Float64)
+        seconds = (lap["1"] * 60 + lap["2"]).fill_null(seconds)
+        cells = cells.str.replace(_MINUTES, "")
     written = cells.str.replace(_TIME, "").str.to_lowercase().str.replace(_WEEKDAY, "")
-    known, left = {"": 0.0}, written.drop_nulls().unique()
-    for form in (_FORMS[0], _ORDERED[order], *_FORMS[1:]):
-        if len(left):
-            found = _in_form(left, form)
-            known.update(zip(left.filter(found.is_not_null()), found.drop_nulls(), strict=True))
-            left = left.filter(found.is_null())
-    return written.replace_strict(known, default=None, return_dtype=pl.Float64) + time.fill_null(0)
+    return written, seconds.fill_null(0).to_numpy()
 
 
-def _in_form(cells: pl.Series, form: str) -> pl.Series:
-    parts = cells.str.extract_groups(f"^{''.join(map(_PARTS.__getitem__, form))}$").struct.unnest()
+def _parts(cells: pl.Series, form: str) -> pl.DataFrame:
+    return cells.str.extract_groups(f"^{''.join(map(_PARTS.__getitem__, form))}$").struct.unnest()
+
+
+def _in_form(cells: pl.Series, form: str, first_year: int) -> pl.Series:
+    parts = _parts(cells, form)
     year = pl.col("year").cast(pl.Int32)
-    year = pl.when(year < 69).then(year + 2000).when(year < 100).then(year + 1900).otherwise(year)
+    short = first_year + (year + 10_000 - first_year) % 100 if first_year else pl.lit(None)
+    year = pl.when(year < 100).then(short).otherwise(year)
     month = pl.col("month").str.head(3).replace(_MONTHS, [str(n) for n in range(1, 13)])
     iso = pl.format("{}-{}-{}", year, month, pl.col("day") if "day" in parts else pl.lit("1"))
-    dates = iso.str.to_date("%Y-%m-%d", strict=False)
-    return parts.select(dates.cast(pl.Int32).cast(pl.Float64)).to_series()
+    return _iso_days(parts.select(iso).to_series())
+
+
+def _iso_days(cells: pl.Series) -> pl.Series:
+    return cells.str.to_date("%Y-%m-%d", strict=False).cast(pl.Int32).cast(pl.Float64)
 
 
 def is_date(cells: pl.Series) -> pl.Series:
-    """Whether each cell is a date in either order. Bare digits count as numbers instead."""
+    """Whether each cell is a date in any order. Bare digits count as numbers instead."""
     likely = (cells.str.contains(_LIKELY) & (cells.str.len_bytes() < 50)).fill_null(False)
     if not likely.any():
         return likely
-    distinct = cells.filter(likely).unique()
-    dates = distinct.filter(days(distinct, "dmy").fill_null(days(distinct, "mdy")).is_not_null())
-    return cells.is_in(dates.implode()).fill_null(False)
+    left = cells.filter(likely).unique()
+    for order in ORDERS:
+        left = left.filter(days(left, order, minutes=True).is_null()) if len(left) else left
+    return likely & ~cells.is_in(left.implode()).fill_null(False)
+
+
+def possible_orders(cells: pl.Series) -> set[str]:
+    """The orders that could read a whole column. It is empty if no cell needs one."""
+    cells = cells.filter(cells.str.contains(NEEDS_ORDER)).unique()
+    if cells.is_empty():
+        return set()
+    read = {order: days(cells, order).is_not_null() for order in ORDERS}
+    some = (read["dmy"] | read["mdy"] | read["ymd"]).sum()
+    orders = {order for order in ORDERS if read[order].sum() == some} or {"dmy", "mdy"}
+    if "dmy" in orders and cells.str.contains(r"^[0-9]+\.").all():
+        orders.discard("mdy")  # nobody writes the month first with full stops
+    if "ymd" in orders and len(orders) > 1:
+        first, last = (cells.str.extract(p).n_unique() for p in (r"(\d+)", r"\d+\D+\d+\D+(\d+)"))
+        dashed = cells.str.contains(r"^[0-9]+-").any()
+        if first > 2 * last or not (dashed or last > 2 * first):  # days vary more than years
+            orders.discard("ymd")
+    return orders if some else set()
+
+
+def first_year_of(cells: pl.Series, order: str) -> int:
+    """The start of the hundred years that best holds a column's dates, or 0 if none does."""
+
+    def years(first_year: int) -> np.ndarray:
+        whole = days(cells.unique(), order, first_year).drop_nulls().to_numpy().astype(np.int64)
+        return np.unique(whole.astype("M8[D]").astype("M8[Y]").astype(int)) + 1970
+
+    found = years(0)
+    if not len(found):
+        if not len(found := np.sort(years(FIRST_YEAR) % 100)):
+            return FIRST_YEAR
+        # The longest run of unused years parts the centuries, and few dates lie far ahead.
+        gaps = np.diff(np.r_[found, found[0] + 100])
+        ahead = dt.date.today().year + 20
+        last = ahead - (ahead - found[gaps.argmax()]) % 100
+        found = last - (last - found) % 100
+    spare = 99 - int(np.ptp(found))
+    return int(found.min()) - spare // 2 if spare >= 2 else 0
+
+
+def has_minutes(cells: pl.Series) -> bool:
+    """Whether 12:30 would be minutes and seconds here: beside 45:30, 9:58.2 or 1:02:03."""
+    if cells.str.contains(r"^(?:(?:2[5-9]|[3-9][0-9]|[0-9]{3}):[0-9]{2}|\d+:\d\d\.\d+)$").any():
+        return True
+    long = cells.filter(cells.str.contains(r"^[0-9]{1,2}:[0-9]{2}:[0-9.]+$"))
+    return len(long) > 0 and long.str.contains("^0?[0-5]:").all()

@@ -3,35 +3,36 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import islice
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
 from rosenblatt.notes import Notes
 from rosenblatt.reading.files import Input
 from rosenblatt.reading.options import ReadOptions
-from rosenblatt.reading.tables.cells import name_key
-from rosenblatt.reading.tables.heading import (
-    ROWS_SEEN,
-    TEXT_NAMES,
-    Expected,
-    Row,
-    commonest,
-    extent,
-    find_heading,
-)
-from rosenblatt.reading.tables.records import NOTHING, Dialect, UnclosedQuote, choose_dialect
-from rosenblatt.reading.tables.table import Rows, Sheet, text_schema
+from rosenblatt.reading.tables.dialects import dialect_of
+from rosenblatt.reading.tables.expected import Expected
+from rosenblatt.reading.tables.grid import Cells, Columns, Grid
+from rosenblatt.reading.tables.heading import Row, commonest, extent, find_heading
+from rosenblatt.reading.tables.records import UnclosedQuote
+from rosenblatt.reading.tables.table import Rows, Sheet
+
+WIDE = 500
+"""With more columns, a block is parsed as one long column."""
 
 
 class Delimited(Sheet):
     unit = "line"
+    _warned = False
 
     def __init__(self, file: Input, options: ReadOptions, expected: Expected, notes: Notes) -> None:
-        self._file, self._dialect = file, _dialect(file.head, options, expected)
-        first = list(islice(self._dialect.first_rows(file.head), ROWS_SEEN))
+        self._file, self._dialect = file, dialect_of(file, options, expected)
+        first = self._dialect.first_rows(file.head)
+        if not first and expected.trained and file.head.strip():  # rows with no value at all
+            line = file.head.strip("\n").partition("\n")[0]
+            first = [([""] * (line.count(self._dialect.separator) + 1), 1, 2)]
         if not first:
             raise RosenblattError(f"{file.name} is empty. Give a file with rows of data.")
         rows, lines = [row for row, _, _ in first], [line for _, line, _ in first]
@@ -41,15 +42,31 @@ class Delimited(Sheet):
             self._first_line = lines[heading.rows]
         body, header = rows[heading.rows :], heading.names
         width = commonest([len(row) for row in body])
+        if header and width == len(header) + 1 and self._has_row_names(body):
+            header = ["", *header]
         # Past `_needed` cells, a row has only what trailing separators leave.
         self._needed = extent(header) if header else min(width, max(map(extent, body)))
         if header and not self._needed <= width <= len(header):
             trailing = width > len(header) and all(extent(row) <= len(header) for row in body)
             width = width if trailing else len(header)
         self._ends_filled = all(extent(row) >= self._needed for row in body)
-        doubtful = self._dialect.separator == ";" or re.search(r"\d,\d{3}\b", file.head[: 2**16])
-        self.decimal = None if doubtful and self._dialect.separator != "," else "."
+        self.separator = " " if self._dialect.cell else self._dialect.separator
+        doubtful = self.separator == ";" or re.search(r"\d,\d{3}\b", file.head[: 2**16])
+        self.decimal = None if doubtful and self.separator != "," else "."
+        self.units = heading.units
         super().__init__(file.name, header, width, notes)
+
+    def _has_row_names(self, body: list[Row]) -> bool:
+        """R writes each row's name or number first, and no heading for them."""
+        names = [row[0] for row in body]
+        if self._dialect.cell:
+            return len(set(names)) == len(names) and all(row[-1] for row in body)
+        lines = self._file.head.split("\n")[1 : len(body) + 1]
+        quoted = all(line.startswith('"') for line in lines if line) and len(set(names)) == len(
+            names
+        )
+        counted = len(names) > 2 and names == list(map(str, range(1, len(names) + 1)))
+        return (quoted or counted) and any(row[-1] for row in body)
 
     def read_all(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
         return self._file.ahead(self._parsed(floats, sampling), sampling)
@@ -61,53 +78,67 @@ class Delimited(Sheet):
             if line < self._first_line:
                 *skipped, block = block.split(b"\n", self._first_line - line)
                 line += len(skipped)
+            block, blank = carried + block, b""
+            if self.width == 1:  # an empty line is a row with no value, unless no row follows
+                end = block.find(b"\n", len(block.rstrip(b" \n"))) + 1 if block.strip(b" \n") else 0
+                block, blank = block[:end], block[end:]
+            carried = b""
             if block:
-                rows, line, carried = self._read(carried + block, line, floats, final=False)
+                rows, line, carried = self._read(block, line, floats, final=False)
                 self.fraction_read = self._file.fraction_read
                 yield rows
-        if carried:
-            yield self._read(carried, line, floats, final=True)[0]
+            carried += blank
+        if carried.strip(b" \n"):
+            yield self._read(carried.rstrip(b"\n") + b"\n", line, floats, final=True)[0]
 
     def _read(
         self, block: bytes, line: int, floats: Collection[int], final: bool
     ) -> tuple[Rows, int, bytes]:
         """The block's rows, the number of the next line, and any record that is not yet whole."""
-        if b'"' not in block and not self._dialect.cell:
+        if b'"' not in block and not self._dialect.cell and self.width > 1:
             cells = self._parse(block, floats)
             if cells is not None and self._is_whole(cells, block):
-                return Rows(cells, line + np.arange(len(cells))), line + len(cells), b""
+                return Rows(cells, line + np.arange(cells.height)), line + cells.height, b""
         lines = pl.Series("line", block[:-1].decode().split("\n"), pl.String)
+        if not self._dialect.quotes:
+            return Rows(Columns([lines]), line + np.arange(len(lines))), line + len(lines), b""
         records, starts, used = self._tidy(lines, line, final)
         cells = self._parse((records + "\n").str.join("").cast(pl.Binary).item(), floats)
-        if cells is None or len(cells) != len(records):
-            raise RosenblattError(f"{self.name}, from line {line}: not a table. Check --format.")
+        if cells is None or cells.height != len(records):
+            raise RosenblattError(
+                f"{self.name}, from line {line}: not a table. Check {option('format')}.",
+                "unreadable",
+            )
         carried = "".join(text + "\n" for text in lines[used:]).encode()
         return Rows(cells, line + starts), line + used, carried
 
-    def _parse(self, block: bytes, floats: Collection[int]) -> pl.DataFrame | None:
-        text = text_schema(self.width)
-        if not block:
-            return pl.DataFrame(schema=text)
-        guarded = block.startswith(b"x")  # which Polars can take for the start of zlib data
-        typed = [text | {str(index): pl.Float64 for index in floats}] if floats else []
+    def _parse(self, block: bytes, floats: Collection[int]) -> Cells | None:
+        """A block with no quotes, or one of well-formed records."""
+        width, separator = self.width, self._dialect.separator
+        if self.width > WIDE:
+            parts = block.split(b'"')
+            parts[::2] = [part.replace(separator.encode(), b"\n") for part in parts[::2]]
+            block, width, floats = b'"'.join(parts), 1, ()
+        text: dict[str, Any] = {str(index): pl.String for index in range(width)}
+        # Polars can take an x for the start of zlib data, and skips empty lines at the start.
+        guard = (separator * (width - 1) + "0\n").encode() if block[:1] in b"x\n" else b""
+        typed = [text | {str(index): pl.Float64 for index in floats}] if len(floats) else []
         for schema in (*typed, text):
             with suppress(pl.exceptions.PolarsError):
-                return pl.read_csv(
-                    b"\n" + block if guarded else block,
-                    skip_lines=int(guarded),
-                    has_header=False,
-                    separator=self._dialect.separator,
-                    schema=schema,
-                )
+                frame = pl.read_csv(
+                    guard + block, has_header=False, separator=separator, schema=schema
+                ).slice(bool(guard))
+                return Grid(frame.to_series(), self.width) if self.width > WIDE else Columns(frame)
         return None
 
-    def _is_whole(self, cells: pl.DataFrame, block: bytes) -> bool:
+    def _is_whole(self, cells: Cells, block: bytes) -> bool:
         """Polars refuses a long line, but fills a short or blank one with nulls."""
-        if self.width == 1:
-            return False
-        if not cells.to_series(-1).has_nulls():
+        mark = self._dialect.separator.encode()
+        if self.width > WIDE:
+            return all(line.count(mark) == self.width - 1 for line in block.splitlines())
+        if not cells.column(self.width - 1).has_nulls():
             return True
-        return block.count(self._dialect.separator.encode()) == len(cells) * (self.width - 1)
+        return block.count(mark) == cells.height * (self.width - 1)
 
     def _tidy(self, lines: pl.Series, line: int, final: bool) -> tuple[pl.Series, np.ndarray, int]:
         """Well-formed records, the lines that they start on, and how many lines were used."""
@@ -118,10 +149,7 @@ class Delimited(Sheet):
         cell = f'(?:"(?:[^"]|"")*"|[^"{mark}]*)'
         proper = lines.str.contains(f"^{cell}(?:{mark}{cell})*$")
         gaps = lines.str.replace_all('"[^"]*"', "").str.count_matches(separator, literal=True)
-        # In a table of one column, an empty line is a row with no value, unless no row follows.
-        keep = (lines.str.strip_chars(" ") != "").to_numpy(writable=True)
-        if self.width == 1 and keep.any():
-            keep[: len(keep) - keep[::-1].argmax()] = True
+        keep = (lines.str.strip_chars(" ") != "").to_numpy(writable=True) | (self.width == 1)
         odd = np.flatnonzero(keep & ~(proper & (gaps == self.width - 1)).to_numpy())
         used, after, repaired = len(lines), 0, {}
         if len(odd):
@@ -137,6 +165,8 @@ class Delimited(Sheet):
                 break
             after = index + text.count("\n", offsets[index], end)
             keep[index + 1 : after] = False
+            if after > index + 1 and self.width > 1:
+                self._warn_if_rows(lines[index:after], line + index)
             if len(cells) != self.width and not "".join(cells).strip():
                 keep[index] = False
                 continue
@@ -147,6 +177,16 @@ class Delimited(Sheet):
         if repaired:
             lines = lines.clone().scatter(list(repaired), list(repaired.values()))
         return lines.filter(keep), np.flatnonzero(keep), used
+
+    def _warn_if_rows(self, lines: pl.Series, line: int) -> None:
+        """Two stray quotes can pair up to look like a cell with line breaks."""
+        gaps = lines.str.count_matches(self._dialect.separator, literal=True)
+        if not self._warned and (gaps == self.width - 1).all():
+            self._warned = True
+            self.notes.warn(
+                f"{self.name}, lines {line} to {line + len(lines) - 1} are read as one row, since "
+                "quotes enclose them. If they are rows of their own, delete those quotes."
+            )
 
     def _fit(self, cells: Row, line: int) -> Row:
         """The cells at the table's width, if trailing separators are all that is amiss."""
@@ -164,33 +204,3 @@ class Delimited(Sheet):
             f"{self.name}, line {line}: {len(cells):,} {'cell' if len(cells) == 1 else 'cells'} "
             f"where the table has {self.width:,}. {remedy}."
         )
-
-
-def _dialect(head: str, options: ReadOptions, expected: Expected) -> Dialect:
-    if options.separator:
-        return Dialect.named(options.separator)
-    first = head.lstrip().partition("\n")[0]
-    if declared := re.fullmatch(r'"?sep=([,;|\t])"?', first):
-        return Dialect(declared[1])
-    known = set(map(name_key, expected.names))
-    if name_key(first.strip('"')) in known:
-        return Dialect(NOTHING)
-    dialect = choose_dialect(head)
-    if expected.prose and first and not _is_table(head, dialect, known, expected):
-        return Dialect(NOTHING)
-    return dialect
-
-
-def _is_table(head: str, dialect: Dialect, known: set[str], expected: Expected) -> bool:
-    """Whether lines are rows of cells, rather than texts that happen to hold the separator."""
-    rows = [row for row, _, _ in islice(dialect.first_rows(head), ROWS_SEEN)]
-    names = {*known, *TEXT_NAMES} if len(rows) > 1 and not dialect.cell else known
-    if not rows or not names.isdisjoint(map(name_key, rows[0])):
-        return True
-    if dialect.cell:
-        return False
-    # What splits a sentence is a mark with a space after it, or a comma within a number.
-    in_sentence = re.match(r"[^,;\t|\n]*(?:[,;] (?![0-9]+\n)|[0-9],[0-9]{3})", head.lstrip())
-    labelled = all(any(map(expected.is_label, row)) for row in rows[:5])
-    regular = len(rows) > 1 and len({len(row) for row in rows}) == 1
-    return regular and labelled if in_sentence else regular or labelled

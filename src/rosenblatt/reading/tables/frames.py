@@ -1,6 +1,6 @@
 """Tables in memory: pandas and Polars frames, arrays and lists of rows."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,28 +9,47 @@ import polars as pl
 from rosenblatt.errors import RosenblattError
 from rosenblatt.notes import Notes
 from rosenblatt.reading.tables.cells import trimmed
+from rosenblatt.reading.tables.expected import Expected
+from rosenblatt.reading.tables.grid import Cells, Columns, Grid
+from rosenblatt.reading.tables.keyed import Keyed, flat
+from rosenblatt.reading.tables.nested import flattened, is_category
+from rosenblatt.reading.tables.objects import column_of
 from rosenblatt.reading.tables.table import BATCH_CELLS, Rows, Table
 
 
 class Frame(Table):
-    def __init__(self, data: Any, name: str | None, notes: Notes) -> None:
-        header, columns = _columns(data)
-        self._cells = pl.DataFrame([each.alias(str(index)) for index, each in enumerate(columns)])
-        self.height = len(self._cells)
-        super().__init__(
-            name or ("the frame" if header else "the array"), header, len(columns), notes
-        )
+    def __init__(self, data: Any, name: str, expected: Expected, notes: Notes) -> None:
+        header, self.declared = None, {}
+        self._cells: Cells
+        if isinstance(data, pl.DataFrame):
+            frame = flattened(data.lazy(), expected.all_names).collect() if _nests(data) else data
+            header, self._cells = frame.columns, Columns(frame)
+            self.declared = {i: "category" for i, t in enumerate(frame.dtypes) if is_category(t)}
+        elif hasattr(data, "columns") and hasattr(data, "items"):
+            header, self._cells, self.declared = _from_pandas(data, expected)
+        elif getattr(getattr(data, "dtype", None), "names", None) and data.ndim == 1:
+            header = list(data.dtype.names)
+            self._cells = Columns([column_of(np.ascontiguousarray(data[name])) for name in header])
+        else:
+            self._cells = _from_array(data)
+        super().__init__(name, header, self._cells.width, notes)
 
     def read(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
-        step = max(1, BATCH_CELLS // max(self.width, 1))
-        for start in range(0, self.height, step):
-            cells = self._cells.slice(start, step)
-            self.fraction_read = (start + len(cells)) / self.height
-            yield Rows(cells, start + 1 + np.arange(len(cells)))
+        step, height = max(1, BATCH_CELLS // max(self.width, 1)), self._cells.height
+        for start in range(0, height, step):
+            cells = self._cells.take(slice(start, start + step))
+            self.fraction_read = (start + cells.height) / height
+            yield Rows(cells, start + 1 + np.arange(cells.height))
 
 
-def label_series(y: Any, rows: int) -> pl.Series:
-    """Labels given apart from their rows, as text."""
+def open_frame(data: Any, name: str, expected: Expected, notes: Notes) -> Table:
+    if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
+        return Keyed(name, "row", lambda _: enumerate(data, 1), expected, notes)
+    return Frame(data, name, expected, notes)
+
+
+def given_labels(y: Any, rows: int) -> pl.Series:
+    """Labels given apart from their rows."""
     if not isinstance(y, pl.Series) and not hasattr(y, "isna"):
         y = np.asarray(y, object if isinstance(y, list | tuple) else None)
     if len(y.shape) == 2 and y.shape[1] == 1:
@@ -40,22 +59,53 @@ def label_series(y: Any, rows: int) -> pl.Series:
             f"y has shape {y.shape}, but there are {rows:,} rows. Give one label for each row."
         )
     name = getattr(y, "name", None)
-    return trimmed(_series(y)).alias(name if name and isinstance(name, str) else "label")
+    return column_of(y).alias(name if name and isinstance(name, str) else "label")
 
 
-def _columns(data: Any) -> tuple[list[str] | None, list[pl.Series]]:
-    if isinstance(data, pl.LazyFrame):
-        data = data.collect()
-    if isinstance(data, list | tuple) and data and all(isinstance(row, dict) for row in data):
-        names = list(dict.fromkeys(name for row in data for name in row))
-        columns = [np.array([row.get(name) for row in data], object) for name in names]
-        return list(map(str, names)), list(map(_series, columns))
-    if isinstance(data, pl.DataFrame):
-        return data.columns, data.get_columns()
-    if hasattr(data, "columns") and hasattr(data, "items"):
-        named = list(data.columns) != list(range(len(data.columns)))
-        header = list(map(str, data.columns)) if named else None
-        return header, [_series(column) for _, column in data.items()]
+def label_series(y: Any, rows: int) -> pl.Series:
+    """The same, as text."""
+    labels = given_labels(y, rows)
+    return trimmed(labels).alias(labels.name)
+
+
+def _nests(frame: pl.DataFrame) -> bool:
+    return any(dtype.is_nested() for dtype in frame.dtypes)
+
+
+def _from_pandas(data: Any, expected: Expected) -> tuple[list[str] | None, Cells, dict[int, str]]:
+    labels = [
+        " ".join(map(str, n)).strip() if isinstance(n, tuple) else str(n) for n in data.columns
+    ]
+    types = set(data.dtypes)
+    header, columns, declared = [], list[pl.Series](), {}
+    if len(types) == 1 and isinstance(only := types.pop(), np.dtype) and only.kind in "iuf":
+        header, cells = labels, _from_array(data.to_numpy())
+    else:
+        for label, (_, column) in zip(labels, data.items(), strict=True):
+            if column.dtype.name == "category":
+                declared[len(columns)] = "category"
+                column = column.astype(object)
+            for name, values in _spread(label, column, expected.all_names).items():
+                header.append(name)
+                columns.append(column_of(values))
+        cells = Columns(columns)
+    # A frame made from an array has no names of its own, unless training went by them too.
+    counted = list(data.columns) == list(range(len(header)))
+    by_them = not expected.trained or all(map(str.isdecimal, expected.names or [""]))
+    return None if counted and not by_them else header, cells, declared
+
+
+def _spread(name: str, column: Any, known: Collection[str]) -> dict[str, Any]:
+    """A column of lists or dictionaries as several."""
+    nested = {list, tuple, dict, np.ndarray}
+    if column.dtype.kind != "O" or nested.isdisjoint(map(type, cells := column.tolist())):
+        return {name: column}
+    rows = [flat({name: cell}, known) if type(cell) in nested else {} for cell in cells]
+    keys = dict.fromkeys(key for row in rows for key in row)
+    return {key: [row.get(key) for row in rows] for key in keys}
+
+
+def _from_array(data: Any) -> Cells:
     array = np.asarray(data, object if isinstance(data, list | tuple) else None)
     if array.ndim == 1 and len(array) and all(isinstance(cell, str) for cell in array):
         array = array[:, None]
@@ -64,26 +114,6 @@ def _columns(data: Any) -> tuple[list[str] | None, list[pl.Series]]:
             f"Cannot read this {type(data).__name__} as a table. Give a path, a frame, a 2-D array "
             "or a list of equally long rows; one row is written [[1, 2]] or [{'age': 31}]."
         )
-    return None, [_series(column) for column in array.T]
-
-
-def _series(values: Any) -> pl.Series:
-    """A column of NumPy's or pandas' as one of Polars', without needing PyArrow."""
-    if isinstance(values, pl.Series):
-        return values
-    if hasattr(values, "isna"):
-        plain = isinstance(values.dtype, np.dtype) and values.dtype.kind != "O"
-        values = (
-            values.to_numpy() if plain else np.where(values.isna(), None, values.astype(object))
-        )
-    if values.dtype.kind == "M":
-        return pl.Series(values.astype("datetime64[us]"))
-    if values.dtype.kind == "m":
-        return pl.Series(values / np.timedelta64(1, "s"))
-    if values.dtype.kind in "biuf":
-        return pl.Series(values if values.dtype.isnative else values.astype(float))
-    cells = [None if cell is None or cell != cell else cell for cell in values.tolist()]
-    if all(cell is None or isinstance(cell, float) for cell in cells):
-        return pl.Series(cells, dtype=pl.Float64)
-    text = [cell.decode(errors="replace") if isinstance(cell, bytes) else cell for cell in cells]
-    return pl.Series([None if cell is None else str(cell) for cell in text], dtype=pl.String)
+    if array.dtype.kind in "iuf":
+        return Grid(column_of(array.ravel()), array.shape[1])
+    return Columns([column_of(column) for column in array.T])

@@ -1,34 +1,30 @@
-"""What stands above a table's rows: a title, the columns' names, their units."""
+"""What stands above a table's rows: a title, the columns' names, their units.
 
+In training that is guessed from the first rows. Afterwards a row is passed over only if it holds
+the names that training had, or could not be data.
+"""
+
+import re
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 
 import polars as pl
 
+from rosenblatt.errors import RosenblattError, option
 from rosenblatt.notes import Notes
-from rosenblatt.reading.tables.cells import any_numbers, is_missing, name_key
+from rosenblatt.reading.tables.cells import any_numbers, are_values, is_missing, name_key
 from rosenblatt.reading.tables.dates import is_date
+from rosenblatt.reading.tables.expected import TARGET_NAMES, TEXT_NAMES, Expected
 
-TARGET_NAMES = ("label", "target", "class", "y", "labels", "classes")
-TEXT_NAMES = ("text", "message", "sms", "body", "content", "review", "comment", "sentence", "tweet")
 ROWS_SEEN = 200
+_MOST_TITLES = 30
+_UNIT = re.compile(
+    r"(?i)[\[(].*[\])]|.*[%°/²³µ$€£].*|[kcmdnµ]?(m|g|l|s|w|v|a|j|n|hz|pa|wh|b|mol|cal)|h|hrs?|min|"
+    r"sec|in|ft|lbs?|oz|mph|bpm|mmhg|ppm|deg|[cfk]|(year|yr|month|week|day|hour|unit)s?|eur|usd|gbp"
+)
 
 Row = list[str]
-
-
-@dataclass(frozen=True)
-class Expected:
-    """The columns of the training data, which help to read a file too short to speak for itself."""
-
-    names: list[str] = field(default_factory=list)
-    """Empty if they had none."""
-    numeric: dict[int, list[int]] = field(default_factory=dict)
-    """For each width that a file without names may have, where its numbers and dates are."""
-    prose: bool = False
-    """Whether the only input is free text, so that a file may be just its lines."""
-    is_label: Callable[[str], bool] = lambda text: False
 
 
 @dataclass(frozen=True)
@@ -36,6 +32,7 @@ class Heading:
     names: Row | None
     rows: int
     """How many rows come before the data."""
+    units: Row | None = None
 
 
 def find_heading(
@@ -47,22 +44,17 @@ def find_heading(
     notes: Notes,
 ) -> Heading:
     """`rows` are a table's first, as trimmed text; `where` is like "file.csv, line"."""
-    known = {name_key(name) for name in expected.names}
-    start = _first_full(rows, known)
-    named = _is_header(rows[start:], known, expected) if header is None else header
-    if not named:  # with nothing to mark the start, only a lone phrase is surely a title
-        could_be_data = expected.numeric and 0 not in expected.numeric.get(len(rows[start]), [])
-        alone = len if could_be_data else extent
-        titles = (alone(row) <= 1 + (row[0] == "sep=") and _all_words(row) for row in rows[:start])
-        start = next((index for index, title in enumerate(titles) if not title), start)
+    found = None if header is False else _known_names(rows, expected)
+    if found and header is None and _may_be_counts(found[1], rows[found[0] + 1 :]):
+        raise _in_doubt(f"{where} {lines[found[0]]}")
+    start, names, after = found or _guess(rows, header, expected, f"{where} {lines[0]}")
     if start:
-        notes.remark(f"{where} {lines[start]} starts the table. What is above is read as a title.")
-    if not named:
-        return Heading(None, start)
-    units = _is_units(rows[start + 1 :])
-    if units:
-        notes.remark(f"{where} {lines[start + 1]} is left out: it holds units, not values.")
-    return Heading(rows[start], start + 1 + units)
+        say = notes.warn if expected.trained and names is None else notes.remark
+        say(f"{where} {lines[start]} starts the table. What is above is read as a title.")
+    if names is not None and _is_units(names, rows[after:], expected):
+        notes.remark(f"{where} {lines[after]} is left out: it holds units, not values.")
+        return Heading(names, after + 1, rows[after])
+    return Heading(names, after)
 
 
 def extent(row: Row) -> int:
@@ -75,22 +67,121 @@ def commonest(values: list[int]) -> int:
     return max(counts, key=lambda value: (counts[value], value), default=0)
 
 
-def _first_full(rows: list[Row], known: set[str]) -> int:
+def holds_names(row: Row, expected: Expected) -> bool:
+    """Whether a row has all the names that are needed, or mostly names that training had."""
+    filled = [cell for cell in row if cell]
+    matches = expected.matches(filled) if filled else 0
+    has_all = len(expected.needed) <= matches and expected.finds_needed(filled)
+    if 2 * matches <= min(len(expected.names), len(filled), 1000) and not has_all:
+        return False
+    if not all(cell.lstrip("-").replace(".", "", 1).isdigit() for cell in filled[:1000]):
+        return True
+    return matches == len(filled) and set(filled).issuperset(expected.needed)  # names like 0, 1, 2
+
+
+def _known_names(rows: list[Row], expected: Expected) -> tuple[int, Row, int] | None:
+    """The first row of the header, the names, and the row after it."""
+    for at, row in enumerate(rows[:_MOST_TITLES] if expected.names else ()):
+        if at + 1 < len(rows) and len(row) < 1000:
+            both = _joined(row, rows[at + 1])
+            alone = max(expected.matches(row), expected.matches(rows[at + 1]))
+            if expected.matches(both) > alone and holds_names(both, expected):
+                return at, both, at + 2
+        if holds_names(row, expected):
+            return at, row, at + 1
+        is_line = expected.lone in ("text", "category") and len(row) == len(rows[-1]) == 1
+        if is_line or _has_its_values(row, expected):
+            break
+    return None
+
+
+def _may_be_counts(names: Row, below: list[Row]) -> bool:
+    """pandas names two columns 0 and 1, which is also a likely row."""
+    whole = all(cell.isdigit() for row in below for cell in row)
+    return len(names) < 3 and set(names) <= {"0", "1", "2"} and whole
+
+
+def _guess(
+    rows: list[Row], header: bool | None, expected: Expected, place: str
+) -> tuple[int, Row | None, int]:
+    start = _first_full(rows)
+    if expected.trained:
+        start = next((at for at in range(start) if _could_be_data(rows[at], expected)), start)
+    if header is None:
+        known = expected.trained
+        header = (
+            _is_new_header(rows[start:], expected, place) if known else _is_header(rows[start:])
+        )
+    elif not header and not expected.trained:
+        start = next((at for at in range(start) if len(rows[at]) == len(rows[start])), start)
+    if not header:  # with nothing to mark the start, only a lone phrase is surely a title
+        titles = (extent(row) <= 1 + (row[0] == "sep=") and _all_words(row) for row in rows[:start])
+        start = next((at for at, title in enumerate(titles) if not title), start)
+        return start, None, start
+    names, below = rows[start], rows[start + 1 : start + 2]
+    if start and _has_twins(names) and _spans(rows[start - 1], names):
+        return start - 1, _joined(rows[start - 1], names), start + 1
+    if below and _spans(names, below[0]) and _heads_numbers(rows[start + 1 :]):
+        return start, _joined(names, below[0]), start + 2
+    return start, names, start + 1
+
+
+def _has_twins(row: Row) -> bool:
+    return len(set(row) - {""}) < sum(map(bool, row))
+
+
+def _spans(upper: Row, lower: Row) -> bool:
+    """Whether the upper row names groups of columns, and leaves some to the lower to tell apart."""
+    gaps = any(low and not up for up, low in zip([*upper, *[""] * len(lower)], lower, strict=False))
+    return (gaps or _has_twins(upper)) and not _has_twins(_joined(upper, lower))
+
+
+def _joined(upper: Row, lower: Row) -> Row:
+    upper, lower = (
+        [*row, *[""] * (max(len(upper), len(lower)) - len(row))] for row in (upper, lower)
+    )
+    names, group = [], ""
+    for up, low in zip(upper, lower, strict=True):
+        group = up or group
+        names.append(f"{group} {low}".strip() if low and low != group else up)
+    return names
+
+
+def _first_full(rows: list[Row]) -> int:
     """The first row with about as many cells as the rest have."""
-    filled = [sum(map(bool, row)) for row in rows]
+    filled = [len(row) - row.count("") for row in rows]
     usual, width = commonest(filled), commonest([extent(row) for row in rows])
-    for index, row in enumerate(rows[:30]):
-        if known and sum(name_key(cell) in known for cell in row) > len(known) / 2:
-            return index
-    for index, row in enumerate(rows[: min(30, len(rows) - 1)]):
-        narrow = len(row) < width and _all_words(rows[index + 1]) and len(rows[index + 1]) >= width
+    for index, row in enumerate(rows[: min(_MOST_TITLES, len(rows) - 1)]):
+        narrow = len(row) < width <= len(rows[index + 1]) and _all_words(rows[index + 1])
         if filled[index] > max(usual / 2, usual > 1) and not narrow:
             return index
     return 0
 
 
 def _all_words(row: Row) -> bool:
-    return any(row) and any_numbers(pl.Series(row, dtype=pl.String)).is_null().all()
+    return any(row) and any_numbers(pl.Series(row[:500], dtype=pl.String)).is_null().all()
+
+
+def _values_and_words(cells: Row) -> tuple[int, int]:
+    text = pl.Series(cells[:500], dtype=pl.String)
+    values = are_values(text) | is_date(text) | text.str.to_lowercase().is_in(["true", "false"])
+    return int(values.sum()), int((~values & ~is_missing(text)).sum())
+
+
+def numeric_cells(row: Row, expected: Expected) -> tuple[int, int]:
+    """How many values, and how many words, a row has where training had numbers and dates."""
+    positions = expected.numeric.get(len(row), expected.numeric.get(extent(row), []))
+    return _values_and_words([row[at] for at in positions[:500]]) if positions else (0, 0)
+
+
+def _has_its_values(row: Row, expected: Expected) -> bool:
+    values, words = numeric_cells(row, expected)
+    return values > words
+
+
+def _could_be_data(row: Row, expected: Expected) -> bool:
+    values, words = numeric_cells(row, expected)
+    return len(row) in expected.numeric and values >= words
 
 
 def _first_row(rows: list[Row]) -> pl.DataFrame:
@@ -103,7 +194,7 @@ def _first_row(rows: list[Row]) -> pl.DataFrame:
     frame = frame.with_columns(
         column=pl.int_range(pl.len()) % width,
         present=~is_missing(cells),
-        value=pl.col("number").is_finite().fill_null(False) | is_date(cells),
+        value=are_values(cells) | is_date(cells),
     )
     text, present, value = pl.col("text"), pl.col("present"), pl.col("value")
     return frame.group_by("column", maintain_order=True).agg(
@@ -114,29 +205,26 @@ def _first_row(rows: list[Row]) -> pl.DataFrame:
         numeric=2 * value.slice(1).sum() > present.slice(1).sum(),
         recurs=(text.slice(1) == text.first()).any() & present.first(),
         repetitive=2 * text.slice(1).n_unique() <= len(below),
+        closed=text.slice(1).is_duplicated().all() & (len(below) >= 20),
     )
 
 
-def _is_header(rows: list[Row], known: set[str], expected: Expected) -> bool:
-    matches = sum(name_key(cell) in known for cell in rows[0])
-    if matches > min(len(known), len(rows[0])) / 2:
-        return True
-    if expected.prose and not any(map(expected.is_label, rows[0])):
-        keys = set(map(name_key, rows[0]))
-        if not keys.isdisjoint(TEXT_NAMES) and all(len(key.split()) < 3 for key in keys):
-            return True
+def _is_header(rows: list[Row]) -> bool:
     first = _first_row(rows)
-    numeric = first["numeric"] | first["column"].is_in(expected.numeric.get(len(rows[0]), []))
+    numeric, fresh = first["numeric"], first["word"] & ~first["recurs"]
     words, values = int((first["word"] & numeric).sum()), int(first["value"].sum())
     over_y_and_n = (first["text"] == "y") & bool(words)
     familiar = int((first["recurs"] & ~numeric & ~over_y_and_n).sum())
-    novel = int((first["word"] & first["repetitive"] & ~first["recurs"] & ~numeric).sum())
+    novel = int((fresh & first["repetitive"] & ~numeric).sum())
     if words and words + min(novel, words) > values + familiar:
+        return True
+    # One column may be named like one of its values, as spam is.
+    titled = (fresh & (numeric | first["closed"] | first["text"].is_in(TEXT_NAMES))).sum()
+    if familiar == 1 and not values and titled and titled == len(first) - 1:
         return True
     if familiar > novel + words:
         return False
-    fresh = first.filter(~first["recurs"])["text"]
-    if len(rows) > 2 and not familiar and fresh.is_in(TARGET_NAMES[:3]).any():
+    if len(rows) > 2 and not familiar and first["text"].filter(fresh).is_in(TARGET_NAMES[:3]).any():
         return True
     if values:  # names can be numbers too: pandas' 0, 1, 2, or years or wavelengths in order
         series = first["number"].drop_nulls().to_list()
@@ -144,18 +232,70 @@ def _is_header(rows: list[Row], known: set[str], expected: Expected) -> bool:
         rising = all(a < b for a, b in pairwise(series)) and len(series) > 1
         strange = words or (novel and len(rows) > 20 and not first["recurs"].any())
         return bool(not familiar and (counting or (rising and strange) or words >= values))
-    if matches or novel > familiar:
-        return not expected.numeric or bool(matches or len(rows) > 20)
     short = all(len(cell.split()) <= 3 for cell in rows[0])
-    return short and not familiar and not expected.numeric and first["word"].all()
+    return novel > familiar or (short and not familiar and first["word"].all())
 
 
-def _is_units(rows: list[Row]) -> bool:
-    """Whether the first row has words over the numbers and nothing of a data row's elsewhere."""
+def _is_new_header(rows: list[Row], expected: Expected, place: str) -> bool:
+    """Whether a first row with few or none of the training data's names is a header even so."""
+    row = rows[0]
+    values, words = numeric_cells(row, expected)
+    if values or words:
+        counting = len(row) > 2 and row == list(map(str, range(len(row))))
+        return words > values or (counting and sum("." in "".join(each) for each in rows) > 2)
+    if len(rows) == 1 and len(row) == 1:
+        return False
+    if expected.matches(row) and len(row) not in expected.numeric:
+        return True
+    keys = {name_key(cell) for cell in row[:500] if not expected.is_label(cell)}
+    usual: tuple[str, ...] = TARGET_NAMES[:3] if row[1:] and not expected.named else ()
+    if expected.lone == "text" and (row[1:] or not expected.named):
+        usual += TEXT_NAMES
+    if len(keys) == len(row) and not keys.isdisjoint(usual):
+        return all(len(key.split()) < 3 for key in keys)
+    if len(row) == 1:
+        return False
+    first = _first_row(rows)
+    if len(row) not in expected.numeric:
+        return _is_header(rows)
+    labelled = len(rows) > 2 and all(any(map(expected.is_label, each)) for each in rows[1:6])
+    fresh = first["word"] & ~first["recurs"]
+    if fresh.all() and (first["closed"].all() or (labelled and len(keys) == len(row))):
+        if expected.named or labelled:
+            return True
+        raise _in_doubt(place)
+    return False
+
+
+def _in_doubt(place: str) -> RosenblattError:
+    return RosenblattError(
+        f"{place} could be a header or a row. Say which: {option('header', True)} or "
+        f"{option('header', False)}.",
+        "ambiguous",
+    )
+
+
+def _heads_numbers(rows: list[Row]) -> bool:
+    """Whether the first row has words over numbers, and nothing of a data row's elsewhere."""
     if len(rows) < 3 or not any(rows[0]):
         return False
     first = _first_row(rows)
-    bracketed = first["text"].str.contains(r"^[\[(].*[\])]$")
-    elsewhere = first["word"] & ~first["numeric"] & ~bracketed
-    units = first["word"] & first["numeric"]
-    return not (first["value"] | elsewhere).any() and bool(units.sum() > 1 or bracketed.any())
+    words, bracketed = first["word"], first["text"].str.contains(r"^[\[(].*[\])]$")
+    heads = words & first["numeric"] & ~first["recurs"]
+    like_data = first["value"] | (words & first["recurs"])
+    return not like_data.any() and bool(heads.sum() > 1 or (heads & bracketed).any())
+
+
+def _is_units(names: Row, rows: list[Row], expected: Expected) -> bool:
+    if not expected.trained:
+        if not _heads_numbers(rows):
+            return False
+        first = _first_row(rows)
+        return all(map(_UNIT.fullmatch, first["text"].filter(first["word"] & ~first["numeric"])))
+    filled = [cell for cell in rows[0] if cell] if rows else []
+    if not filled or not (rows[0] == expected.units or all(map(_UNIT.fullmatch, filled))):
+        return False
+    # Only words where the model needs numbers show that the row cannot be answered.
+    numbers = {name_key(expected.all_names[at]) for at in expected.numeric[len(expected.all_names)]}
+    over = [cell for name, cell in zip(names, rows[0], strict=False) if name_key(name) in numbers]
+    return _values_and_words(over)[1] > 0 == _values_and_words(filled)[0]

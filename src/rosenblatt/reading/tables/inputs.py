@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from rosenblatt.reading.tables.values import Conventions, Place
+from rosenblatt.reading.tables.values import Place
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,6 @@ class Inputs:
     """Where each number or date column is in `values`."""
     text: dict[str, pl.Series]
     """The other columns, trimmed, null where a cell is empty."""
-    conventions: Conventions
 
     def __len__(self) -> int:
         return len(self.values)
@@ -42,15 +41,7 @@ class Inputs:
         return self.values.nbytes + int(text)
 
     def floats(self, names: list[str], kind: str, place: Place | None) -> np.ndarray:
-        """These columns, not to be written to. One whose kind showed too late is parsed now."""
+        """These columns, not to be written to."""
         if names == list(self.positions):
             return self.values
-        late = [index for index, name in enumerate(names) if name in self.text]
-        if not late:
-            return self.values.take([self.positions[name] for name in names], axis=1)
-        values = np.empty((len(self), len(names)))
-        early = [index for index, name in enumerate(names) if name not in self.text]
-        values[:, early] = self.floats([names[index] for index in early], kind, place)
-        cells = pl.DataFrame({str(index): self.text[names[index]] for index in late})
-        values[:, late] = self.conventions.floats(cells, [names[i] for i in late], kind, place)
-        return values
+        return self.values.take([self.positions[name] for name in names], axis=1)

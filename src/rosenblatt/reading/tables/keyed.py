@@ -1,14 +1,21 @@
 """Rows that name their own cells: JSON objects and Python dictionaries."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.notes import Notes
+from rosenblatt.reading.files import Input
 from rosenblatt.reading.tables.cells import name_key
+from rosenblatt.reading.tables.expected import Expected
+from rosenblatt.reading.tables.grid import Columns
+from rosenblatt.reading.tables.objects import column_of
+from rosenblatt.reading.tables.table import SAMPLE_ROWS, Rows, Table, check_width
 
 _PLAIN = frozenset({str, int, float, bool, type(None)})
 
@@ -67,6 +74,62 @@ class Keys:
                         "as null if it has no value."
                     )
         return cells
+
+
+class Keyed(Table):
+    def __init__(
+        self,
+        name: str,
+        unit: str,
+        objects: Callable[[bool], Iterator[tuple[int, Any]]],
+        expected: Expected,
+        notes: Notes,
+        file: Input | None = None,
+    ) -> None:
+        """`objects` gives each row with its place, and is told whether that is for a sample."""
+        self.name, self.unit, self._objects, self._file = name, unit, objects, file
+        self._named: Callable[[Any], dict[str, Any]] = flat
+        self._needed: list[str] = []
+        first = next(self._rows(sampling=True), (0, {}))[1]
+        if expected.names or (expected.trained and first.keys() <= set(expected.all_names)):
+            self._named, self._needed = Keys(expected.all_names, expected.needed), expected.needed
+        rows, keys = self._rows(sampling=True), dict.fromkeys(self._needed)
+        for _, row in islice(rows, SAMPLE_ROWS if self._needed else None):
+            keys.update(row)
+            check_width(name, len(keys))
+        if not keys:
+            raise RosenblattError(f"{name} is empty. Give a file with rows of data.")
+        if not self._needed:  # the first row's last key is the default target
+            names = sorted(keys, key=lambda key: key == next(reversed(first), None))
+        else:  # the training data's other columns may yet appear
+            names = list(keys | dict.fromkeys(expected.all_names if next(rows, None) else ()))
+        super().__init__(name, names, len(names), notes)
+        self.by_name = bool(self._needed)
+
+    def read(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
+        rows, absent = self._rows(sampling), set(self._needed)
+        while part := list(islice(rows, max(20, min(5000, 200_000 // self.width)))):
+            absent = {name for name in absent if not any(name in row for _, row in part)}
+            columns = [[row.get(name) for _, row in part] for name in self.header or ()]
+            self.fraction_read = self._file.fraction_read if self._file else 1.0
+            yield Rows(Columns(list(map(column_of, columns))), np.array([at for at, _ in part]))
+        if absent and not sampling:
+            self.notes.warn(
+                f"No row of {self.name} has {listing(sorted(absent))}: read as missing."
+            )
+
+    def _rows(self, sampling: bool) -> Iterator[tuple[int, dict[str, Any]]]:
+        for at, row in self._objects(sampling):
+            try:
+                if not isinstance(row, Mapping):
+                    raise RosenblattError('it is not an object. Write it like {"x": 1, "y": "a"}.')
+                named = self._named(row)
+            except (RosenblattError, RecursionError) as error:
+                cause = (
+                    error.message.template if isinstance(error, RosenblattError) else "too deep."
+                )
+                raise RosenblattError(f"{self.name}, {self.unit} {at}: {cause}") from None
+            yield at, named
 
 
 @lru_cache(1024)

@@ -1,53 +1,69 @@
-"""What a column holds, judged from the table's first rows."""
+"""What a column holds, judged from its first values."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
+from rosenblatt.errors import option
 from rosenblatt.notes import Notes
-from rosenblatt.reading.tables.cells import (
-    MISSING,
-    TRUTHS,
-    any_numbers,
-    is_missing,
-    name_key,
-    stacked,
-    trimmed,
-)
+from rosenblatt.reading.spellings import as_number
+from rosenblatt.reading.tables.cells import MISSING, TRUTHS, any_numbers, is_missing, trimmed, units
 from rosenblatt.reading.tables.dates import is_date
+from rosenblatt.reading.tables.grid import Cells
 from rosenblatt.reading.tables.words import is_prose, word_counts
 
-_SURELY_ID = re.compile(r"^(id|uuid|guid)\b|\b(id|uuid|guid|identifier)$")
-_PERHAPS_ID = re.compile(
-    r"(id|\b(no|nr|num|number|index|idx|row|rownames|key|serial|obs|record)|#)\W*$"
-    r"|^$|^unnamed|^ ?index level"
-)
-_COUNTED = re.compile(r"n|s ?no|sr|seq|line|case|item|entry|sample|subject|patient|respondent")
-_POSTAL = re.compile(r"\b(zip|plz|(zip|post|postal) ?code)$")
-_PERSONAL = re.compile(r"(full|first|last|sur|user|customer|patient|passenger|student)? ?name")
+
+def guess_kinds(
+    sample: Cells, columns: Mapping[str, int], missing: Sequence[str], notes: Notes
+) -> dict[str, str]:
+    """Number, date, category or text, for each of the columns that has a type or a value."""
+    names, indices = list(columns), np.fromiter(columns.values(), np.intp, len(columns))
+    kinds: dict[str, str] = {}
+    unclear: list[int] = []
+    for positions, cells in sample.stacks(indices):
+        kind, sure = "number", np.ones(len(positions), bool)
+        if cells.dtype in (pl.Date, pl.Datetime, pl.Time):
+            kind = "date"
+        elif cells.dtype == pl.String:
+            values = cells.cast(pl.Float64, strict=False)
+            odd = (values.is_null() & cells.is_not_null()).arg_true()
+            odd = odd.filter(~is_missing(cells.gather(odd)))
+            sure = ~np.isnan(values.to_numpy().reshape(len(positions), -1)).all(axis=1)
+            sure[odd.to_numpy() // sample.height] = False
+        elif not (cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Duration)):
+            sure[:] = False
+        kinds |= dict.fromkeys((names[at] for at in positions[sure].tolist()), kind)
+        unclear += positions[~sure].tolist()
+    for positions, cells in sample.stacks(indices[unclear]):
+        for index, *profile, example in _profiles(trimmed(cells), sample.height, missing):
+            name, (count, numbers, *_) = names[unclear[positions[index]]], profile
+            kinds[name] = _kind(*profile)
+            if kinds[name] == "category" and numbers >= count / 2:
+                notes.remark(
+                    f"Column {name!r} mixes numbers with words such as {example!r}, so it is not "
+                    f"read as numbers. {option('numbers')} overrules that, and "
+                    f"{option('missing')} reads a word as no value."
+                )
+    return kinds
 
 
-def guess_kinds(sample: pl.DataFrame, missing: Sequence[str], notes: Notes) -> dict[str, str]:
-    """Each column's kind: number, date, category, text, or unknown if it has no value yet."""
-    kinds = dict.fromkeys(sample.columns, "unknown")
-    if sample.is_empty():
-        return kinds
-    cells = stacked(sample)
+def _profiles(cells: pl.Series, height: int, missing: Sequence[str]) -> list[tuple]:
     values = any_numbers(cells)
     frame = pl.DataFrame({"text": cells, "number": values.is_not_null(), "part": values % 1 > 0})
-    frame = frame.with_columns(column=pl.int_range(pl.len()) // len(sample))
+    frame = frame.with_columns(column=pl.int_range(pl.len()) // height)
     frame = frame.filter(~is_missing(cells, missing))
     others = frame["text"].set(frame["number"], None)
-    text, number, date = pl.col("text"), pl.col("number"), pl.col("date")
+    text, number, date, unit = map(pl.col, ("text", "number", "date", "unit"))
     word = ~number & ~date
     frame = frame.with_columns(
         date=is_date(others),
         truth=others.str.to_lowercase().is_in(list(TRUTHS)),
-        unit=others.str.extract(r"^-?[0-9][0-9.,]* ?([\pL°][\pL/²³]*)$"),
+        unit=units(others),
         length=word_counts(others).fill_null(1),
     )
+    # Seats such as 12A have many letters and no space. Amounts in a few units are still amounts.
+    few = unit.drop_nulls().n_unique() <= 1 + 3 * unit.str.contains(r"^\s|..").all()
     profiles = frame.group_by("column", maintain_order=True).agg(
         cells=pl.len(),
         numbers=number.sum(),
@@ -57,19 +73,10 @@ def guess_kinds(sample: pl.DataFrame, missing: Sequence[str], notes: Notes) -> d
         distinct=text.n_unique(),
         distinct_words=text.filter(word).n_unique(),
         length=pl.col("length").mean(),
-        one_unit=(pl.col("unit").n_unique() == 1) & pl.col("unit").first().is_not_null(),
+        amounts=few & (unit.count() > 0.9 * word.sum()),
         example=text.filter(word).first(),
     )
-    names = sample.columns
-    for index, *profile, example in profiles.iter_rows():
-        name, (count, numbers, *_) = names[index], profile
-        kinds[name] = _kind(*profile)
-        if kinds[name] == "category" and numbers >= count / 2:
-            notes.remark(
-                f"Column {name!r} mixes numbers with words such as {example!r}, so it is not read "
-                "as numbers. --numbers overrules that, and --missing reads a word as no value."
-            )
-    return kinds
+    return profiles.rows()
 
 
 def _kind(
@@ -81,11 +88,12 @@ def _kind(
     distinct: int,
     distinct_words: int,
     length: float,
-    one_unit: bool,
+    amounts: bool,
 ) -> str:
     """A few words among values are slips, to be refused at their line; many are the data."""
     words, distinct_values = cells - numbers - dates, distinct - distinct_words
-    if numbers + truths == cells or (one_unit and distinct >= 20):  # "71.5 kg" is no identifier
+    varied = distinct >= 20 or distinct > max(4, 0.8 * cells)  # "36 months" is one of a few terms
+    if numbers + truths == cells or (amounts and varied):
         return "number"
     codes = distinct_words >= 10 and words > cells / 10 and fractions <= words / 2
     levels = distinct_values <= 10 and words >= max(3 * distinct_words, cells / 20)
@@ -94,70 +102,28 @@ def _kind(
     return "text" if is_prose(length, distinct, cells) else "category"
 
 
-def identifier(cells: pl.Series, name: str, kind: str, first: bool) -> str | None:
-    """Why a column only tells rows apart, if it does. `name` is empty where it has none."""
-    key = _words_of(name)
-    surely, perhaps = _SURELY_ID.search(key), _PERHAPS_ID.search(key) and (name or first)
-    personal = kind in ("category", "text") and _PERSONAL.fullmatch(key)
-    counted = first and _COUNTED.fullmatch(key)
-    if not (surely or perhaps or personal or counted):
-        return None
-    cells = trimmed(cells).drop_nulls()
-    rows = len(cells)
-    distinct = cells.n_unique() / max(rows, 1)
-    if kind != "number":
-        named = (surely and kind != "date") or (personal and rows >= 10)
-        return "an identifier" if named and rows > 2 and distinct > 0.9 else None
-    values = any_numbers(cells).drop_nulls().to_numpy()
-    if len(values) < 3 or not (np.abs(values) < 1e30).all() or (values % 1).any():
-        return None
-    steps = np.diff(values)
-    if counts_rows(cells) and rows >= (5 if name and perhaps else 30):
-        return "the row number"
-    if surely:
-        return "an identifier" if distinct > 0.5 else None
-    if not perhaps or rows < 20:
-        return None
-    digits = np.log10(np.maximum(values, 1)).astype(int) + 1
-    long = digits.min() >= 5 and np.bincount(digits).max() > 0.7 * rows and (values % 10).any()
-    if name:
-        found = distinct == 1 and (long or np.ptp(values) < 2 * rows)
-    else:  # serial numbers are long, and mostly in the order they were issued
-        found = distinct > 0.85 and long and (steps > 0).mean() > 0.65
-    return "an identifier" if found else None
-
-
-def counts_rows(cells: pl.Series) -> bool:
-    values = any_numbers(trimmed(cells)).drop_nulls().to_numpy()
-    return len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-
-
-def is_code(cells: pl.Series, name: str) -> bool:
-    """Whether numbers name a few things, as in `store_id`, rather than measure them."""
-    if not any(pattern.search(_words_of(name)) for pattern in (_SURELY_ID, _POSTAL)):
-        return False
-    values = any_numbers(trimmed(cells)).drop_nulls()
-    return bool((values == values.floor()).all())
-
-
 def no_label_words(labels: pl.Series) -> list[str]:
     """The words that mean "no label" in this target, rather than naming a class."""
-    labels = trimmed(labels).drop_nulls()
-    others = labels.filter(~is_missing(labels))
+    counts = dict(trimmed(labels).drop_nulls().alias("label").value_counts().iter_rows())
+    others = [label for label in counts if label.lower() not in MISSING]
     classes = set()
-    if any_numbers(others).is_null().any() or others.n_unique() < 2:
+    if len(others) < 2 or any(as_number(label) is None for label in others):
         classes |= {"none", "nil", "missing"}
-        counts = labels.str.to_lowercase().alias("label").value_counts()
-        common = {word for word, count in counts.iter_rows() if count >= len(labels) / 10}
-        classes |= common & {"na", "n/a", "null"}
-        if others.str.contains(r"^\p{Lu}{2,4}$|^\p{Lu}\p{Ll}?$").all() and others.n_unique() > 2:
+        for word in ("na", "n/a", "null"):
+            found = sum(count for label, count in counts.items() if label.lower() == word)
+            if found and 10 * found >= sum(counts.values()):
+                classes.add(word)
+        codes = all(
+            label.isalpha() and (len(label) <= 4 if label.isupper() else _is_symbol(label))
+            for label in others
+        )
+        if codes and (len(others) > 2 or all(len(each) == 2 and each.isupper() for each in others)):
             classes.add("na")
-        if others.str.contains(r"^\p{Lu}{2}$").all():
-            classes.add("na")
-        if others.str.contains(r"^\W+$").any():
-            classes |= {word for word in MISSING if not re.search(r"\w", word)}
+        if any(not any(map(str.isalnum, label)) for label in others):
+            classes |= {word for word in MISSING if not any(map(str.isalnum, word))}
     return sorted(MISSING - classes - {""})
 
 
-def _words_of(name: str) -> str:
-    return name_key(re.sub(r"(?<=[a-z])(?=[A-Z])|[-.]", " ", name))
+def _is_symbol(label: str) -> bool:
+    """As of an element, beside which Na is sodium."""
+    return len(label) == 2 and label.istitle()

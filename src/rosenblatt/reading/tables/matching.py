@@ -2,32 +2,34 @@
 
 from collections.abc import Callable
 
-from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.errors import RosenblattError, listing, option
 from rosenblatt.notes import Notes
 from rosenblatt.reading.tables.cells import name_key, trimmed
-from rosenblatt.reading.tables.heading import TEXT_NAMES
-from rosenblatt.reading.tables.names import Names
-from rosenblatt.reading.tables.schema import TableSchema, columns_used
+from rosenblatt.reading.tables.expected import TEXT_NAMES
+from rosenblatt.reading.tables.guessing import columns_used
+from rosenblatt.reading.tables.schema import TableSchema
 from rosenblatt.reading.tables.table import Table
+
+_ONE_TEXT = f"If each line is one text, add {option('separator', 'none')}."
 
 
 def match(
     table: Table,
-    names: Names,
     schema: TableSchema,
     with_target: bool,
     is_label: Callable[[str], bool],
     notes: Notes,
 ) -> dict[str, int]:
     needed = [*schema.kinds, *[schema.target] * with_target]
-    if names.named and schema.named:
+    names = table.names
+    if names.named and (schema.named or table.by_name):
         return names.require(needed)
-    prose = schema.expected.prose and not with_target
+    prose = list(schema.kinds.values()) == ["text"] and not with_target
     texts = [index for index, name in enumerate(names.all) if name_key(name) in TEXT_NAMES]
     if prose and len(texts) == 1:
         notes.remark(f"{table.name}: column {names.all[texts[0]]!r} is read as the text.")
         return {needed[0]: texts[0]}
-    order, position = _by_position(table, names, schema, needed)
+    order, position = _by_position(table, schema, needed)
     if prose and len(order) > 1:
         _check_text_column(table, position[needed[0]], position.get(schema.target), is_label)
     if names.named != schema.named and table.has_margins:
@@ -37,30 +39,33 @@ def match(
 
 
 def _by_position(
-    table: Table, names: Names, schema: TableSchema, needed: list[str]
+    table: Table, schema: TableSchema, needed: list[str]
 ) -> tuple[list[str], dict[str, int]]:
     with_target = schema.target in needed
     if with_target and schema.target not in schema.names:
         orders = [[*schema.names, schema.target]]
     else:
-        orders = [schema.names, *([] if with_target else [schema.inputs, list(schema.kinds)])]
+        wanted = set(needed)
+        least = [name for name in schema.names if name in wanted]
+        orders = [schema.names, *([] if with_target else [schema.inputs]), least]
     found: list[tuple[list[str], dict[str, int]]] = []
-    for used in range(table.width), columns_used(table, names):
+    for used in range(table.width), columns_used(table):
         order = next((order for order in orders if len(order) == len(used)), None)
         if order and (not found or order == schema.inputs):
             found.append((order, dict(zip(order, used, strict=True))))
     if not found:
-        wanted = f"{len(orders[0]):,} with the label" if with_target else f"{len(schema.inputs):,}"
-        remedy = " If each line is one text, add --separator none." * schema.expected.prose
+        count = f"{len(orders[0]):,} with the label" if with_target else f"{len(schema.inputs):,}"
+        remedy = f" {_ONE_TEXT}" * (list(schema.kinds.values()) == ["text"])
         raise RosenblattError(
-            f"{table.name} has {table.width:,} columns, but the model needs {wanted}. Without "
+            f"{table.name} has {table.width:,} columns, but the model needs {count}. Without "
             "names on both sides they are matched by position: give them as in the training data."
             + remedy
         )
     if any(found[0][1][name] != found[-1][1][name] for name in needed):
         raise RosenblattError(
             f"{table.name} ends in an empty column, which could be a missing input or just a "
-            "trailing separator. Add a header, or write NA in those cells or delete them."
+            "trailing separator. Add a header, or write NA in those cells or delete them.",
+            "ambiguous",
         )
     return found[0]
 
@@ -69,7 +74,7 @@ def _check_text_column(
     table: Table, text: int, label: int | None, is_label: Callable[[str], bool]
 ) -> None:
     """Any cell passes for text, so a wrong column would otherwise be scored without a word."""
-    columns = [trimmed(column) for column in table.sample]
+    columns = [trimmed(table.sample.column(index)) for index in range(table.width)]
     if label is not None and any(map(is_label, columns[label].drop_nulls().unique())):
         return
     lengths = [column.str.len_chars().sum() for column in columns]
@@ -77,5 +82,6 @@ def _check_text_column(
         raise RosenblattError(
             f"{table.name}: the text was column {text + 1} in training, but here column "
             f"{lengths.index(max(lengths)) + 1} looks more like it. Give the text alone, or the "
-            "columns as in training. If each line is one text, add --separator none."
+            f"columns as in training. {_ONE_TEXT}",
+            "ambiguous",
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
 from rosenblatt.reading.tables.heading import ROWS_SEEN, Row, commonest, extent
 
 MAX_QUOTED = 2**20
@@ -25,6 +25,8 @@ class Dialect:
     separator: str
     cell: str | None = None
     """In a file laid out with spaces, what a cell looks like. Tabs are put between them."""
+    quotes: bool = True
+    """False where each line is one cell, as it stands."""
 
     @classmethod
     def named(cls, separator: str) -> "Dialect":
@@ -33,7 +35,9 @@ class Dialect:
         separator = _NAMED.get(separator, separator)
         if len(separator.encode()) != 1 or separator in '"\r\n':
             raise RosenblattError(
-                f"--separator cannot be {separator!r}. Give an ASCII character, tab, space or none."
+                f"{option('separator')} cannot be {separator!r}. "
+                "Give an ASCII character, tab, space or none.",
+                "option",
             )
         return cls(separator)
 
@@ -48,6 +52,8 @@ class Dialect:
         """
         line_end = text.index("\n", start)
         literal = text[start:line_end].split(self.separator)
+        if not self.quotes:
+            return [text[start:line_end]], line_end + 1
         if text.find('"', start, line_end) < 0:
             return literal, line_end + 1
         cells, position, end = [], start, line_end
@@ -72,7 +78,10 @@ class Dialect:
                 return literal, line_end + 1
         return cells, end + 1
 
-    def first_rows(self, text: str) -> Iterator[tuple[Row, int, int]]:
+    def first_rows(self, text: str) -> list[tuple[Row, int, int]]:
+        return list(islice(self._rows(text), ROWS_SEEN))
+
+    def _rows(self, text: str) -> Iterator[tuple[Row, int, int]]:
         """Each record that is not blank, trimmed, with its first line and the line after it."""
         if self.cell:
             lines = text.split("\n", 2 * ROWS_SEEN)[: 2 * ROWS_SEEN]
@@ -81,7 +90,7 @@ class Dialect:
         while start < len(text):
             cells, end = self.record(text, start, None, final=True)
             following = line + text.count("\n", start, end)
-            if any(row := [cell.strip() for cell in cells]):
+            if any(row := list(map(str.strip, cells))):
                 yield row, line, following
             start, line = end, following
 
@@ -90,7 +99,9 @@ def choose_dialect(text: str) -> Dialect:
     """The dialect in which most rows are equally wide. A tie goes to the rarer character."""
 
     def regularity(dialect: Dialect) -> tuple[float, int]:
-        rows = [row for row, _, _ in islice(dialect.first_rows(text), ROWS_SEEN)]
+        if not dialect.cell and dialect.separator not in text:
+            return 0.0, 0
+        rows = [row for row, _, _ in dialect.first_rows(text)]
         widths = [len(row) for row in rows]
         width = commonest([width for width in widths if width > 1])
         if not width:
@@ -102,7 +113,7 @@ def choose_dialect(text: str) -> Dialect:
     scores = {dialect: regularity(dialect) for dialect in map(Dialect, "\t;|,")}
     best = max(scores, key=lambda dialect: scores[dialect][0])
     share, width = scores[best]
-    for spaced in Dialect("\t", SPACES), Dialect("\t", ALIGNED):
+    for spaced in (Dialect("\t", SPACES), Dialect("\t", ALIGNED)) if share < 1 else ():
         spaced_share, spaced_width = regularity(spaced)
         if spaced_share > max(share, 0.7) and (spaced_width >= width or share < 0.5):
             best, share, width = spaced, spaced_share, spaced_width

@@ -7,42 +7,36 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.errors import RosenblattError, option
-from rosenblatt.reading.labels import label_key
-from rosenblatt.reading.options import ReadOptions
+from rosenblatt.reading.spellings import label_key
 from rosenblatt.reading.tables.cells import trimmed
-from rosenblatt.reading.tables.dates import is_date
+from rosenblatt.reading.tables.grid import Cells
 from rosenblatt.reading.tables.schema import TableSchema
+from rosenblatt.reading.tables.styles import Setting
 from rosenblatt.reading.tables.table import Table
-from rosenblatt.reading.tables.values import Conventions, Place, settle
+from rosenblatt.reading.tables.values import Place
 
 
 class Roles:
-    def __init__(
-        self,
-        table: Table,
-        columns: dict[str, tuple[str, int]],
-        options: ReadOptions,
-        schema: TableSchema,
-    ) -> None:
-        """`columns` gives each role's column, by name and position."""
-        self._columns, self._readers = columns, {}
-        for role, (name, index) in columns.items():
-            cells = table.sample.to_series(index)
-            kind = "date" if role == "order_by" and is_date(trimmed(cells)).any() else "number"
-            fallback = schema.styles.get(kind) or (table.decimal if kind == "number" else None)
-            styles = {kind: settle({name: cells}, kind, options, fallback)}
-            self._readers[role] = kind, Conventions(styles, schema.missing)
+    def __init__(self, table: Table, schema: TableSchema, settings: dict[str, Setting]) -> None:
+        at = table.names.require(list(schema.roles.values()))
+        self._columns = {role: (name, at[name]) for role, name in schema.roles.items()}
+        self.columns, self._parsers = list(at.values()), {}
+        for role, (name, index) in self._columns.items():
+            kind = "date" if role == "order_by" and schema.ordered_by_date else "number"
+            if role != "group":
+                self._parsers[role] = schema.parser(
+                    table.sample, {name: index}, kind, settings[kind]
+                )
 
-    def read(self, cells: pl.DataFrame, place: Place) -> dict[str, Any]:
+    def read(self, cells: Cells, place: Place) -> dict[str, Any]:
         """The fields of a `Batch`."""
         found = {}
         for role, (name, index) in self._columns.items():
-            column, (kind, conventions) = cells.to_series(index), self._readers[role]
             if role == "group":
-                column = trimmed(column)
+                column = trimmed(cells.column(index))
                 values, wrong = _keys(column.fill_null("")), column.is_null().to_numpy()
             else:
-                values = conventions.floats(column.to_frame(), [name], kind, place)[:, 0]
+                values = self._parsers[role](cells, place)[:, 0]
                 wrong = ~(values >= 0) if role == "weight" else np.isnan(values)
             if wrong.any():
                 need = "a number of 0 or more" if role == "weight" else "a value"

@@ -2,16 +2,19 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 
 import numpy as np
 import polars as pl
 
 from rosenblatt.errors import RosenblattError
 from rosenblatt.notes import Notes
-from rosenblatt.reading.tables.cells import any_numbers, is_missing, trimmed
+from rosenblatt.reading.tables.cells import any_numbers, as_text, is_missing, trimmed
+from rosenblatt.reading.tables.grid import Cells, Grid
+from rosenblatt.reading.tables.names import Names
 
 MAX_COLUMNS = 200_000
 BATCH_CELLS = 2**21
@@ -23,31 +26,38 @@ _TOTAL = re.compile(r"(?i:(?:grand |sub-?)?totals?|sum(?:me|a)?|gesamt|average|m
 
 @dataclass(frozen=True)
 class Rows:
-    """Cells, in columns named "0", "1" and so on, and where each row is in its file."""
+    """Cells, and where each row is in its file."""
 
-    cells: pl.DataFrame
+    cells: Cells
     lines: np.ndarray
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Rows":
-        return Rows(self.cells[rows], self.lines[rows])
+        return Rows(self.cells.take(rows), self.lines[rows])
 
 
 class Table(ABC):
     unit = "row"
     has_margins = False
+    typed = True
+    """Whether the format tells a string from a number."""
+    separator = ""
     decimal: str | None = "."
     """The decimal mark to assume when no number shows it."""
+    declared: Mapping[int, str] = MappingProxyType({})
+    """The kinds of column that the format states. A "name" is the row's own, and no input."""
+    by_name = False
+    """Whether its names are the training data's, even if those are just numbers from 1."""
+    units: list[str] | None = None
+    """The row under the header, if it was left out."""
+    appended = 0
+    """How many of the last columns come from elsewhere than the file."""
     fraction_read = 0.0
 
     def __init__(self, name: str, header: list[str] | None, width: int, notes: Notes) -> None:
-        if width > MAX_COLUMNS:
-            raise RosenblattError(
-                f"{name} has {width:,} columns, over the limit of {MAX_COLUMNS:,}. "
-                "Write data this wide in svmlight format."
-            )
+        check_width(name, width)
         self.name, self.width, self.notes = name, width, notes
         self.header = None if header is None else [*header[:width], *[""] * (width - len(header))]
 
@@ -59,29 +69,35 @@ class Table(ABC):
         """`totals` keeps a row of totals, for callers that must answer every row."""
         return self.read(floats, sampling=False)
 
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.name, self.header, self.width)
+
     @property
     def sample_rows(self) -> int:
-        return max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // max(self.width, 1)))
+        usual = max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // max(self.width, 1)))
+        return min(usual, max(5, 5 * SAMPLE_CELLS // max(self.width, 1)))
 
     @cached_property
-    def sample(self) -> pl.DataFrame:
+    def sample(self) -> Cells:
         """The first rows: as many whatever the format, and wherever its batches break."""
-        wanted = self.sample_rows
-        frames: list[pl.DataFrame] = []
+        wanted, size = self.sample_rows, 0
+        parts: list[Cells] = []
         for rows in self.read((), sampling=True):
-            frames.append(rows.cells.head(wanted - sum(map(len, frames))))
-            size = sum(frame.estimated_size() for frame in frames)
-            if sum(map(len, frames)) >= wanted or size > 2**26:
+            parts.append(rows.cells.take(slice(wanted)))
+            wanted, size = wanted - parts[-1].height, size + parts[-1].nbytes
+            if not wanted or size > 2**26:
                 break
-        if not frames:
-            return pl.DataFrame(schema=text_schema(self.width))
-        return pl.concat(frames, rechunk=True)
+        if not parts:
+            return Grid(pl.Series([], dtype=pl.String), self.width)
+        return parts[0].followed_by(parts[1:]) if parts[1:] else parts[0]
 
 
 class Sheet(Table):
     """A table laid out for people, who repeat its header and add totals under it."""
 
     has_margins = True
+    typed = False
 
     @abstractmethod
     def read_all(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]: ...
@@ -97,7 +113,7 @@ class Sheet(Table):
                 if held:
                     yield held
                 held, count = rows, count + len(rows)
-        if held and count > 2 and (last := _total(held)) is not None:
+        if held and count > 2 and self.width > 1 and (last := _total(held.cells)) is not None:
             if not sampling:
                 fate = "" if totals else ", and is left out"
                 place = f"{self.name}, {self.unit} {held.lines[last]}"
@@ -110,11 +126,13 @@ class Sheet(Table):
         if not self.header or self.width < 2:
             return rows
         same = np.ones(len(rows), bool)
-        for index, name in enumerate(self.header):
-            column = rows.cells.to_series(index)
-            if column.dtype != pl.String or not same.any():
+        for index, name in enumerate(self.header[:100]):
+            column = rows.cells.column(index)
+            if column.dtype.is_numeric():
                 return rows
-            same &= (column.str.strip_chars().fill_null("") == name).to_numpy()
+            same &= (as_text(column).str.strip_chars().fill_null("") == name).to_numpy()
+            if not same.any():
+                return rows
         if any_numbers(pl.Series(self.header)).is_not_null().all():
             return rows
         if not sampling:
@@ -122,28 +140,29 @@ class Sheet(Table):
         return rows[np.flatnonzero(~same)]
 
 
-def _total(rows: Rows) -> int | None:
+def check_width(name: str, width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise RosenblattError(
+            f"{name} has {width:,} columns, over the limit of {MAX_COLUMNS:,}. "
+            "Write data this wide in svmlight format.",
+            "limit",
+        )
+
+
+def _total(cells: Cells) -> int | None:
     """A total is a last row that says so where no other does, and has no other word."""
-    for last in reversed(range(len(rows))[-20:]):
-        row = [str(cell).strip() for cell in rows.cells.row(last) if cell is not None]
-        if not any(row):
+    for last in reversed(range(cells.height)[-20:]):
+        stacks = list(cells.take(slice(last, last + 1)).stacks(np.arange(cells.width)))
+        row = pl.concat([trimmed(stack) for _, stack in stacks])
+        if row.null_count() == len(row):
             continue
-        if not any(map(_TOTAL.fullmatch, row)):
+        says_so = row.str.contains(f"^{_TOTAL.pattern}$")
+        if not says_so.any():
             return None
-        cells = pl.Series(row)
-        word, *others = cells.filter(any_numbers(cells).is_null() & ~is_missing(cells))
-        at = [str(cell).strip() for cell in rows.cells.row(last)].index(word)
-        recurs = trimmed(rows.cells.to_series(at)).str.contains(f"^{_TOTAL.pattern}$").sum() > 1
-        rating = word.lower() == "average" and at > 0
+        first = says_so.arg_true()[0]
+        at = int(np.concatenate([positions for positions, _ in stacks])[first])
+        others = (any_numbers(row).is_null() & ~is_missing(row)).sum() > 1
+        recurs = trimmed(cells.column(at)).str.contains(f"^{_TOTAL.pattern}$").sum() > 1
+        rating = row[first].lower() in ("average", "mean") and at > 0
         return None if others or recurs or rating else last
     return None
-
-
-def text_schema(width: int) -> dict[str, type[pl.DataType]]:
-    return {str(index): pl.String for index in range(width)}
-
-
-def numbered(frame: pl.DataFrame) -> pl.DataFrame:
-    frame = frame.clone()
-    frame.columns = list(map(str, range(frame.width)))
-    return frame

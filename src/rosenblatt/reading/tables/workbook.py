@@ -1,90 +1,113 @@
-"""A sheet of a workbook, as text."""
+"""A sheet of a workbook. Each cell keeps its type."""
 
+import datetime as dt
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
-import polars as pl
 
-from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.errors import RosenblattError, listing, option
 from rosenblatt.notes import Notes
 from rosenblatt.reading.files import Input
+from rosenblatt.reading.formats import foreign
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.tables.cells import name_key
-from rosenblatt.reading.tables.heading import ROWS_SEEN, Expected, find_heading
-from rosenblatt.reading.tables.table import Rows, Sheet, numbered
+from rosenblatt.reading.tables.expected import Expected
+from rosenblatt.reading.tables.grid import Columns
+from rosenblatt.reading.tables.heading import ROWS_SEEN, find_heading
+from rosenblatt.reading.tables.objects import column_of
+from rosenblatt.reading.tables.table import Rows, Sheet
+
+MAX_CELLS = 50_000_000
 
 
 class Workbook(Sheet):
     def __init__(self, file: Input, options: ReadOptions, expected: Expected, notes: Notes) -> None:
-        name, cells = _sheet_cells(file, options.sheet, notes)
-        filled = cells.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series()
-        places = filled.arg_true().to_numpy()
-        first = [[(cell or "").strip() for cell in row] for row in cells[places[:ROWS_SEEN]].rows()]
-        lines = (places[:ROWS_SEEN] + 1).tolist()
+        rows, (top, left), merges = _sheet(file, options.sheet, notes)
+        filled = [at for at, row in enumerate(rows) if any(str(cell).strip() for cell in row)]
+        if not filled:
+            raise RosenblattError(f"{file.name} is empty. Give a sheet with rows of data.")
+        first = [[_shown(cell) for cell in rows[at]] for at in filled[:ROWS_SEEN]]
+        lines = [top + at + 1 for at in filled[:ROWS_SEEN]]
         heading = find_heading(first, lines, options.header, expected, f"{file.name}, row", notes)
-        body = places[heading.rows :]
-        start, end = (int(body[0]), int(body[-1]) + 1) if len(body) else (0, 0)
-        if any(column.has_nulls() for column in cells[start:end]):
-            cells = _unmerged(cells, start, file, name)
-        self._rows = Rows(numbered(cells[start:end]), np.arange(start, end) + 1)
-        super().__init__(file.name, heading.names, cells.width, notes)
+        start = filled[heading.rows - 1] + 1 if heading.names else filled[heading.rows]
+        for (high, column), (low, _) in merges:  # a cell merged down the rows counts for each
+            if start <= high - top < len(rows) and 0 <= column - left < len(rows[0]):
+                for row in rows[high - top : low - top + 1]:
+                    row[column - left] = rows[high - top][column - left]
+        body = rows[start : filled[-1] + 1]
+        columns = [column_of([_typed(row[at]) for row in body]) for at in range(len(rows[0]))]
+        self._rows = Rows(Columns(columns), top + start + 1 + np.arange(len(body)))
+        self.units = heading.units
+        super().__init__(file.name, heading.names, len(columns), notes)
 
     def read_all(self, floats: Collection[int], sampling: bool) -> Iterator[Rows]:
         self.fraction_read = 1.0
         yield self._rows
 
 
-def _sheet_cells(file: Input, wanted: str | None, notes: Notes) -> tuple[str, pl.DataFrame]:
-    """The chosen sheet, or else the first visible one that holds a table, as text."""
-    import fastexcel
+def _typed(cell: Any) -> Any:
+    """A workbook holds 3 as a float, and a duration is shown as on a clock."""
+    if type(cell) is float:
+        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else cell
+    if type(cell) is dt.timedelta:
+        minutes, seconds = divmod(cell.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
+    return None if cell == "" else cell
+
+
+def _shown(cell: Any) -> str:
+    return "" if cell == "" else str(_typed(cell)).strip()
+
+
+def _sheet(file: Input, wanted: str | None, notes: Notes) -> tuple[list[list[Any]], Any, list[Any]]:
+    """The chosen sheet, or else the first visible one that holds a table: rows, corner, merges."""
+    import python_calamine as calamine
 
     try:
         with file.seekable() as stream:
-            book = fastexcel.read_excel(stream.read())
+            book = calamine.CalamineWorkbook.from_filelike(stream)
         names = book.sheet_names
-        choices = names if wanted is None else [_sheet_named(str(wanted), names, file)]
-        tables = {}
-        for name in choices:
-            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            if sheet.height and sheet.width and (wanted or sheet.visible == "visible"):
-                tables[name] = sheet.to_polars()
-                if sheet.height > 2 and sheet.width > 1:  # more than a cover or a note
-                    tables = {name: tables[name]}
-                    break
-    except (fastexcel.FastExcelError, pl.exceptions.PolarsError) as error:
+        shown = calamine.SheetVisibleEnum.Visible, calamine.SheetTypeEnum.WorkSheet
+        choices = [each.name for each in book.sheets_metadata if (each.visible, each.typ) == shown]
+        chosen = None
+        for name in choices if wanted is None else [_sheet_named(str(wanted), names, file)]:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            is_table = sheet.height > 2 and sheet.width > 1  # more than a cover or a note
+            if is_table or (sheet.height and chosen is None):
+                chosen = sheet
+            if is_table:
+                break
+        if chosen is None:
+            return [], (0, 0), []
+        if chosen.height * chosen.width > MAX_CELLS:
+            raise RosenblattError(
+                f"{file.name} has more than the limit of {MAX_CELLS:,} cells. Save it as CSV.",
+                "limit",
+            )
+        rows, merges = chosen.to_python(), []
+        if any("" in row for row in rows):
+            with suppress(calamine.MergedCellsNotSupported):  # OpenDocument
+                sheet = book.get_sheet_by_name(chosen.name, load_merged_cells=True)
+                merges = sheet.merged_cell_ranges
+    except calamine.CalamineError as error:
+        if file.suffix in (".doc", ".ppt", ".msg"):
+            raise foreign(file, "an Office document") from error
         raise file.unreadable("a workbook", error) from error
-    if not tables:
-        raise RosenblattError(f"{file.name} is empty. Give a sheet with rows of data.")
-    name, cells = next(iter(tables.items()))
     if wanted is None and len(names) > 1:
-        notes.remark(f"{file.name}: sheet {name!r} is read, of {listing(names)}. See --sheet.")
-    return name, cells
-
-
-def _unmerged(cells: pl.DataFrame, first_row: int, file: Input, name: str) -> pl.DataFrame:
-    """Give a cell that is merged down the rows to each of them. fastexcel cannot see merges."""
-    from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
-
-    try:
-        with file.seekable() as stream:
-            book = CalamineWorkbook.from_filelike(stream)
-            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    except MergedCellsNotSupported:  # OpenDocument
-        return cells
-    except CalamineError as error:
-        raise file.unreadable("a workbook", error) from error
-    margin, sources = (sheet.start or (0, 0))[1], dict[int, np.ndarray]()
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        if first_row <= top < bottom and 0 <= left - margin < cells.width:
-            if left - margin not in sources:
-                sources[left - margin] = np.arange(len(cells))
-            sources[left - margin][top : bottom + 1] = top
-    return cells.with_columns(cells.to_series(column)[rows] for column, rows in sources.items())
+        notes.remark(
+            f"{file.name}: sheet {chosen.name!r} is read, of {listing(names)}. "
+            f"{option('sheet')} chooses another."
+        )
+    return rows, chosen.start, merges
 
 
 def _sheet_named(wanted: str, names: list[str], file: Input) -> str:
     choices = {str(number): name for number, name in enumerate(names, 1)}
     choices |= {name_key(name): name for name in names}
     if name_key(wanted) not in choices:
-        raise RosenblattError(f"{file.name} has no sheet {wanted!r}. It has {listing(names)}.")
+        raise RosenblattError(
+            f"{file.name} has no sheet {wanted!r}. It has {listing(names)}.", "option"
+        )
     return choices[name_key(wanted)]

@@ -1,0 +1,173 @@
+"""The files in a folder, a glob or an archive. An archive is never unpacked to its own paths."""
+
+import os
+import re
+import tarfile
+import weakref
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.notes import Notes
+from rosenblatt.reading.files import Input
+from rosenblatt.reading.formats import binary_format
+from rosenblatt.reading.streams import check_expansion
+
+SYSTEM = re.compile(
+    r"(?is)\..*|.*~|~\$.*|(eh)?thumbs\.db|desktop\.ini|__MACOSX|icon\r|@eaDir"
+    r"|.*\.(model|checkpoint)|_(success|(common_)?metadata|temporary|(started|committed)_\d+)"
+)
+"""Names of what an operating system, an editor or a program leaves beside the data."""
+
+_ABOUT = re.compile(r"(?i)(read_?me|licen[cs]e|copying)(\.(txt|rst|html))?|.*\.(md|names)|_[^.]*")
+
+
+class Member(Input):
+    """A file in an archive."""
+
+    def __init__(self, archive: "Archive", index: int, name: str, size: int) -> None:
+        super().__init__(archive.file.path, archive.file.encoding)
+        self.name, self._archive, self._index = f"{archive.file.name}/{name}", archive, index
+        self.size = max(size, 1)
+
+    @property
+    def plain_path(self) -> None:
+        return None
+
+    def _raw(self, sampling: bool) -> AbstractContextManager[IO[bytes]]:
+        return self._archive.open(self._index)
+
+
+class Archive:
+    def __init__(self, file: Input) -> None:
+        self.file, self._zip = file, binary_format(file) == "zip"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"file": self.file, "_zip": self._zip}
+
+    @cached_property
+    def _opened(self) -> tuple[Any, list[Any]]:
+        stack = ExitStack()
+        weakref.finalize(self, stack.close)
+        with self.file.explained():
+            stream = stack.enter_context(self.file.seekable())
+            if self._zip:
+                archive = stack.enter_context(zipfile.ZipFile(stream))
+                return archive, [each for each in archive.infolist() if not each.is_dir()]
+            tar = stack.enter_context(tarfile.TarFile(fileobj=stream))
+            members = [each for each in tar if each.isfile()]
+            check_expansion(self.file.name, stream.seek(0, 2), sum(each.size for each in members))
+            return tar, members
+
+    def open(self, index: int) -> Any:
+        archive, members = self._opened
+        try:
+            return (archive.open if self._zip else archive.extractfile)(members[index])
+        except RuntimeError as error:
+            raise RosenblattError(
+                f"{self.file.name} has a password or an unusual compression. Unpack it first.",
+                "unreadable",
+            ) from error
+
+    def members(self) -> list[Input]:
+        found: list[tuple[tuple[str, ...], Input]] = []
+        for index, each in enumerate(self._opened[1]):
+            name, size = (each.filename, each.file_size) if self._zip else (each.name, each.size)
+            path = PurePosixPath(name.replace("\\", "/"))
+            if not any(map(SYSTEM.fullmatch, set(path.parts) - {".."})):
+                found.append((path.parts, Member(self, index, str(path), size)))
+        return _placed(sorted(found, key=lambda each: each[0]))
+
+
+def is_archive(file: Input) -> bool:
+    return binary_format(file) in ("zip", "tar")
+
+
+def files_under(folder: Path, encoding: str | None) -> Iterator[Input]:
+    """In sorted order, without hidden and system files."""
+    for path in _walk(folder):
+        file = Input(path, encoding)
+        file.within = path.relative_to(folder).parts[:-1]
+        yield file
+
+
+def data_files(paths: Sequence[Path | None], encoding: str | None, notes: Notes) -> list[Input]:
+    """The files that `paths` stand for, with archives opened. None is standard input."""
+    if len(paths) == 1 and not (paths[0] and paths[0].is_dir()):
+        file = Input(paths[0], encoding)
+        return _data_among(Archive(file).members(), notes) if is_archive(file) else [file]
+    named = [
+        path for path in paths if path and (len(paths) == 1 or not SYSTEM.fullmatch(path.name))
+    ]
+    found = dict.fromkeys(f for path in named for f in (_walk(path) if path.is_dir() else [path]))
+    root = paths[0] if len(paths) == 1 else None
+    files = _placed([(path.parts, Input(path, encoding)) for path in found], root)
+    matched = set(named)
+    return _data_among(_opened(files), notes, {str(path) for path in matched})
+
+
+def _opened(files: list[Input]) -> Iterator[Input]:
+    for file in files:
+        found = binary_format(file)
+        vars(file).pop("magic")  # half a kilobyte for each of many files adds up
+        if found in ("zip", "tar"):
+            yield from Archive(file).members()
+        elif found != "a Rosenblatt model":
+            yield file
+
+
+def _data_among(files: Iterable[Input], notes: Notes, named: Iterable[str] = ()) -> list[Input]:
+    """Without READMEs and the like. A glob's own matches are data, if it matches nothing else."""
+    data, about = list[Input](), list[Input]()
+    for file in files:
+        name = Path(file.name).name
+        is_document = file.within and name.lower().endswith(".md") and "readme" not in name.lower()
+        hidden = any(part.startswith("_") and "=" not in part for part in file.within)
+        (about if hidden or (_ABOUT.fullmatch(name) and not is_document) else data).append(file)
+    if not data:
+        return [file for file in about if file.name in named]
+    if about:
+        notes.remark(f"Left out, as not being data: {listing(file.name for file in about)}.")
+    return data
+
+
+def _placed(files: list[tuple[tuple[str, ...], Input]], root: Path | None = None) -> list[Input]:
+    """Say where each file is below `root`, or else below the folder that holds them all."""
+    levels = zip(*(parts[:-1] for parts, _ in files), strict=False)
+    shared = root.parts if root else list(takewhile(lambda names: len(set(names)) == 1, levels))
+    for parts, file in files:
+        file.within = parts[len(shared) : -1]
+    return [file for _, file in files]
+
+
+def _walk(folder: Path, above: frozenset[str] = frozenset()) -> Iterator[Path]:
+    """Links are followed."""
+    real = os.path.realpath(folder)
+    if real in above:
+        return
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError as error:
+        raise RosenblattError(f"Cannot read {folder}: {error.strerror}.") from error
+    for path in entries:
+        if SYSTEM.fullmatch(path.name):
+            continue
+        if path.is_dir():
+            yield from _walk(path, above | {real})
+        elif path.is_file() or not path.exists():
+            yield path
+
+
+def refuse_splits(name: str, classes: Iterable[str]) -> None:
+    """Folders named train and test, each with class folders inside, are not two classes."""
+    tops = set(classes)
+    if {"train", "test"} <= {top.lower().removesuffix("ing") for top in tops} and len(tops) < 4:
+        raise RosenblattError(
+            f"The subfolders of {name} ({listing(sorted(tops))}) would be its classes. "
+            "Name the training folder itself."
+        )

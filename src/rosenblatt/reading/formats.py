@@ -1,0 +1,124 @@
+"""What a file holds. Its contents decide, whatever it is called."""
+
+import re
+import zipfile
+
+from rosenblatt.errors import RosenblattError
+from rosenblatt.reading.files import Input
+from rosenblatt.reading.streams import check_expansion
+
+KINDS = {
+    **dict.fromkeys(["csv", "xlsx", "parquet", "jsonl", "json", "arff"], "table"),
+    **dict.fromkeys(["fasttext", "documents"], "table"),
+    **dict.fromkeys(["svmlight", "vw"], "sparse"),
+    **dict.fromkeys(["npy", "npz"], "arrays"),
+    **dict.fromkeys(["glyphs", "image", "idx"], "glyphs"),
+}
+"""Each value of the option `format`, and the kind of source that reads it."""
+
+_BINARY = {
+    rb"PAR1[\x00-\x1f]": "parquet",
+    rb"\xd0\xcf\x11\xe0": "xlsx",
+    rb"\x93NUMPY": "npy",
+    rb"PK(?:\x03\x04|\x05\x06)": "zip",
+    rb"(?s).{257}ustar(?:\0|  \0)": "tar",
+    rb'(?s).{8}\{"__metadata__":\{"rosenblatt"': "a Rosenblatt model",
+    rb"%PDF-[0-9]": "a PDF document",
+    rb"\{\\rtf1": "an RTF document",
+    rb"MATLAB [0-9.]+ MAT-file": "a MATLAB file",
+    rb"\x89HDF": "an HDF5 file",
+    rb"SQLite format 3\0": "an SQLite database",
+    rb"ARROW1\0": "an Arrow file",
+    rb"\x80[\x02-\x05]": "a pickle",
+    rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "a 7z, RAR or Zstandard archive",
+    rb"(?i)\s*<(?:\?xml |!doctype html)": "an XML or HTML document",
+}
+_ZIPPED = {
+    "xl/workbook": "xlsx",
+    "word/document": "a Word document",
+    "ppt/presentation": "a PowerPoint document",
+}
+_CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x19]")
+_JSON = re.compile(r'\A(?:[#/`].*\n|\s)*(?:(?:\[\s*)?\{\s*["}]|\[\s*\[\s*["\d.-])')
+_ARFF = re.compile(r"(?i)\A(?:\s*%.*\n)*\s*@relation\s")
+_NUMBER = r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?"
+_SVMLIGHT = re.compile(r"(?:[^\s:]+\s+)?(?:qid:\S+\s+)?[0-9]+:[-+.0-9eE]+(?:\s+\S+:\S*)*")
+_CLOCKS = re.compile(r"(?:\S+\s+)?[0-9]{1,3}:[0-5][0-9](?:\.[0-9]+)?")
+_VW = re.compile(rf"{_NUMBER}(?: +{_NUMBER})*(?: +[^\s|]*|\t)\|.*")
+
+
+def binary_format(file: Input) -> str | None:
+    """One of `KINDS`, "zip", "tar", or what else the file is, in words. None for any other."""
+    found = next((name for start, name in _BINARY.items() if re.match(start, file.magic)), None)
+    return _zipped(file) if found == "zip" else found
+
+
+def format_of(file: Input, kind: str | None = None) -> str:
+    """`kind` is that of the model that will read the rows, which settles what is in doubt."""
+    found = binary_format(file)
+    if found in KINDS:
+        return found
+    wide_text = file.encoding or file.magic[:2] in (b"\xff\xfe", b"\xfe\xff")
+    if found or (not wide_text and len(_CONTROLS.findall(file.magic)) > len(file.magic) / 25):
+        raise foreign(file, {"zip": "an archive", "tar": "an archive"}.get(found or "", found))
+    head = file.head
+    if _JSON.search(head[:2000]) or (file.suffix == ".json" and re.match(r"\s*\[", head)):
+        return "json"
+    if _ARFF.match(head):
+        return "arff"
+    lines = [line.strip()[:2000] for line in head.split("\n", 200)[:200] if line.strip()]
+    if 2 * sum(bool(re.search(r"(?:^|\s)__label__", line)) for line in lines) > len(lines):
+        return "csv" if re.search(r"^__label__\w+[,;]\S", lines[-1]) else "fasttext"
+    if file.suffix == ".vw" or _is_vw(lines, kind):
+        return "vw"
+    return "svmlight" if _is_svmlight(lines, kind) else "csv"
+
+
+def foreign(file: Input, what: str | None) -> RosenblattError:
+    return RosenblattError(
+        f"{file.name} is {what or 'a binary file'}, which cannot be read as data. Save it as CSV, "
+        "xlsx, Parquet, JSON, ARFF, npy, npz, svmlight, Vowpal Wabbit or fastText lines, text "
+        "documents, glyphs or images.",
+        "unreadable",
+    )
+
+
+def _zipped(file: Input) -> str:
+    try:
+        with file.seekable() as stream, zipfile.ZipFile(stream) as archive:
+            members, size = archive.infolist(), stream.seek(0, 2)
+    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError) as error:
+        raise file.unreadable("a workbook or a zip archive", error) from error
+    check_expansion(file.name, size, sum(member.file_size for member in members))
+    names = [member.filename for member in members]
+    for start, found in _ZIPPED.items():
+        if any(name.startswith(start) for name in names):
+            return found
+    if "content.xml" in names and "mimetype" in names:
+        return "xlsx"
+    return "npz" if names and all(name.endswith(".npy") for name in names) else "zip"
+
+
+def _is_vw(lines: list[str], kind: str | None) -> bool:
+    """A table with bars between its cells has as many in each line, and no `name:value`."""
+    if kind == "sparse":
+        return any("|" in line.partition("#")[0] for line in lines)
+    if kind or not lines or not all(_VW.fullmatch(line) or line[0] == "|" for line in lines):
+        return False
+    features = [line.partition("|")[2] for line in lines]
+    if any(re.search(r"[^\s\d|]\w*:[-+.\d]", each) for each in features):
+        return not all(line.endswith("|") for line in lines)
+    return not any(" | " in each or each.endswith("|") for each in features)
+
+
+def _is_svmlight(lines: list[str], kind: str | None) -> bool:
+    lines = [text for line in lines if (text := line.partition("#")[0].strip())]
+    lines = [line.rpartition(" ")[0] if len(line) > 1900 else line for line in lines]
+    rows = [line for line in lines if _SVMLIGHT.fullmatch(line)]
+    bare = [line for line in lines if re.fullmatch(r"[^\s,;:|]+", line)]
+    if kind == "sparse":
+        return bool(rows) or len(bare) == len(lines)
+    rows = [row for row in rows if not re.search("[,;|]", row)]
+    if kind == "table" and not any(re.search(r"\d:\S+\s+\d+:(?![0-5]\d\b)", row) for row in rows):
+        return False
+    return len(rows) > (len(lines) - len(bare)) / 2 and not all(map(_CLOCKS.fullmatch, rows))

@@ -1,0 +1,249 @@
+"""Which columns of a table to learn from, and as what. It is guessed once, in training."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import polars as pl
+
+from rosenblatt.errors import RosenblattError, option
+from rosenblatt.notes import Notes
+from rosenblatt.reading.options import ROLES, FeatureOptions, ReadOptions
+from rosenblatt.reading.tables.cells import is_literal, is_missing, trimmed
+from rosenblatt.reading.tables.expected import TARGET_NAMES
+from rosenblatt.reading.tables.grid import Cells, Columns
+from rosenblatt.reading.tables.identifiers import counts_rows, identifier, is_code, is_suspect
+from rosenblatt.reading.tables.kinds import guess_kinds, no_label_words
+from rosenblatt.reading.tables.names import Names
+from rosenblatt.reading.tables.schema import AS_ASKED, TableSchema
+from rosenblatt.reading.tables.styles import Setting, learn_styles, saved
+from rosenblatt.reading.tables.table import Table
+from rosenblatt.reading.tables.values import Style
+
+_TYPE_FLAGS = {"numbers": "number", "categories": "category", "text": "text", "times": "date"}
+_ROLE_REASONS = {
+    "group": "used to group the rows",
+    "order_by": "used to order the rows",
+    "weight": "used to weight the rows",
+}
+_LATE_VALUES = 1000
+
+
+def guess_schema(
+    table: Table,
+    later: Iterable[Table],
+    options: FeatureOptions,
+    reading: ReadOptions,
+    labels: pl.Series | None,
+    notes: Notes,
+) -> TableSchema:
+    """`later` are the further files, and `labels` those given apart from the table, if any."""
+    names, sample = table.names, table.sample
+    names.refuse_twins()
+    if not sample.height:
+        raise RosenblattError(f"{table.name} has no rows of data. Add some.")
+    used = columns_used(table)
+    unnamed = [index for index in names.unnamed if index in used] if names.named else []
+    sparse = {index for index in unnamed if _filled(sample.column(index)) < 0.1}
+    given = {role: getattr(options, role) for role in ROLES}
+    roles = {role: names.choose(name, role) for role, name in given.items() if name is not None}
+    target = _target(table, sparse | set(roles.values()), options, labels)
+    chosen, typed = set(names.choose_all(options.features, "features")), _typed(names, options)
+    if target in chosen:
+        raise _twice(names, target, "the target", option("features"))
+    ignored = dict.fromkeys(sparse - chosen - typed.keys(), "unnamed and nearly empty")
+    ignored |= {index: "a name" for index, kind in table.declared.items() if kind == "name"}
+    ignored |= dict.fromkeys(set(used) - chosen if chosen else (), AS_ASKED)
+    ignored |= dict.fromkeys(names.choose_all(options.ignore, "ignore"), AS_ASKED)
+    for role, index in roles.items():
+        if index == target or index in chosen:
+            raise _twice(
+                names, index, "the target" if index == target else "an input", option(role)
+            )
+        ignored[index] = _ROLE_REASONS[role]
+    inputs = {names.all[i]: i for i in used if i != target and i not in ignored}
+    words = [options.missing] if isinstance(options.missing, str | int | float) else options.missing
+    schema = TableSchema(
+        names=[names.all[index] for index in used],
+        named=names.named,
+        target=_free_name(labels, names) if target is None else names.all[target],
+        kinds={},
+        missing=list(map(str, words)),
+        insisted=[names.all[index] for index in sorted(chosen | typed.keys())],
+        roles={role: names.all[index] for role, index in roles.items()},
+        separator=table.separator,
+        units=table.units,
+    )
+    steering = {names.all[index]: index for role, index in roles.items() if role != "group"}
+    stated = {**table.declared, **typed}
+    kinds, styles = _kinds(table, later, inputs | steering, stated, schema, reading, notes)
+    if len(inputs) > 1:
+        free = {
+            name: index for name, index in inputs.items() if index not in chosen | stated.keys()
+        }
+        ignored |= _identifiers(table, free, kinds, used[0], notes)
+    forms, own_styles = {}, dict[str, dict[str, Any]]()
+    for kind in ("number", "date"):
+        forms[kind], own = saved({n: each for n, each in styles.items() if kinds[n] == kind})
+        own_styles |= own
+    answers = labels if target is None else sample.column(target)
+    assert answers is not None
+    no_label = [] if target is None else no_label_words(answers)
+    return replace(
+        schema,
+        kinds={name: kinds[name] for name, index in inputs.items() if index not in ignored},
+        ignored={names.all[index]: ignored[index] for index in sorted(ignored) if index != target},
+        no_label=[*no_label, *(word.strip().lower() for word in schema.missing)],
+        styles=forms,
+        own_styles=own_styles,
+        ordered_by_date=kinds.get(schema.roles.get("order_by", "")) == "date",
+        literal_labels=table.typed and is_literal(answers) and target not in _appended(table),
+    )
+
+
+def columns_used(table: Table) -> range:
+    """The columns between any margins: unnamed and empty, as a trailing separator leaves."""
+
+    def margin(index: int) -> bool:
+        unnamed = table.has_margins and index in table.names.unnamed
+        return unnamed and not _filled(table.sample.column(index))
+
+    every = range(table.width)
+    start = next((index for index in every if not margin(index)), 0) if table.names.named else 0
+    return range(start, next((index + 1 for index in reversed(every) if not margin(index)), 0))
+
+
+def _kinds(
+    table: Table,
+    later: Iterable[Table],
+    columns: dict[str, int],
+    stated: dict[int, str],
+    schema: TableSchema,
+    reading: ReadOptions,
+    notes: Notes,
+) -> tuple[dict[str, str], dict[str, Style]]:
+    """Each column's kind, and for numbers and dates its style."""
+    kinds = {name: stated[index] for name, index in columns.items() if index in stated}
+    styles: dict[str, Style] = {}
+
+    def learn(cells: Cells, at: dict[str, int]) -> None:
+        unknown = {name: index for name, index in at.items() if name not in kinds}
+        kinds.update(guess_kinds(cells, unknown, schema.missing, notes))
+        for kind, given in ("number", reading.decimal), ("date", reading.dates):
+            chosen = {name: index for name, index in at.items() if kinds.get(name) == kind}
+            found = learn_styles(cells, list(chosen.values()), kind, Setting(given))
+            styles.update(zip(chosen, found, strict=True))
+
+    learn(table.sample, columns)
+    empty = [name for name in columns if name not in kinds]
+    if empty:
+        for name, values in _first_values(table, later, empty, schema.missing):
+            learn(Columns([values]), {name: 0})
+    return dict.fromkeys(empty, "category") | kinds, styles
+
+
+def _first_values(
+    table: Table, later: Iterable[Table], empty: list[str], missing: list[str]
+) -> Iterator[tuple[str, pl.Series]]:
+    """Those of columns that are empty in the first rows, from as far on as it takes."""
+    found: dict[str, list[Columns]] = {name: [] for name in empty}
+    wanted = dict.fromkeys(empty, _LATE_VALUES)
+    for each in chain([table], later):
+        at = {name: index for name in wanted if (index := each.names.find(name)) is not None}
+        for rows in each.read((), sampling=True) if at else ():
+            for name, index in list(at.items()):
+                cells = rows.cells.column(index)
+                if cells.null_count() < len(cells):
+                    cells = cells.filter(~is_missing(trimmed(cells), missing)).head(wanted[name])
+                    found[name] += [Columns([cells])] if len(cells) else []
+                    wanted[name] -= len(cells)
+                    if not wanted[name]:
+                        del at[name], wanted[name]
+            if not at:
+                break
+        if not wanted:
+            break
+    for name, parts in found.items():
+        if parts:
+            yield name, parts[0].followed_by(parts[1:]).column(0)
+
+
+def _identifiers(
+    table: Table, columns: dict[str, int], kinds: dict[str, str], first: int, notes: Notes
+) -> dict[int, str]:
+    """The columns to leave out, and why. Numbers that name things become categories in `kinds`."""
+    ignored, names = {}, table.names
+    for name, index in columns.items():
+        known_as = name if index not in names.unnamed else "unnamed" * names.named
+        if index != first and not (known_as and is_suspect(known_as)):
+            continue
+        cells = table.sample.column(index)
+        if reason := identifier(cells, known_as, kinds[name], first=index == first):
+            ignored[index] = reason
+        elif kinds[name] == "number" and is_code(cells, known_as):
+            kinds[name] = "category"
+            notes.remark(
+                f"Column {name!r} is read as categories. {option('numbers')} overrules that."
+            )
+        elif index == first and len(cells) >= 30 and counts_rows(cells):
+            notes.warn(
+                f"Column {name!r} counts up by one from row to row. If it is just the row number, "
+                f"leave it out with {option('ignore')}."
+            )
+    return ignored
+
+
+def _typed(names: Names, options: FeatureOptions) -> dict[int, str]:
+    flags: dict[int, str] = {}
+    for flag in _TYPE_FLAGS:
+        for index in names.choose_all(getattr(options, flag), flag):
+            if flags.setdefault(index, flag) != flag:
+                raise _twice(names, index, f"given for {option(flags[index])}", option(flag))
+    return {index: _TYPE_FLAGS[flag] for index, flag in flags.items()}
+
+
+def _twice(names: Names, index: int, what: str, flag: str) -> RosenblattError:
+    return RosenblattError(
+        f"{names.all[index]!r} is {what}, so it cannot be given for {flag} too.", "option"
+    )
+
+
+def _filled(cells: pl.Series) -> float:
+    return 1 - trimmed(cells).null_count() / len(cells) if len(cells) else 0
+
+
+def _appended(table: Table) -> range:
+    return range(table.width - table.appended, table.width)
+
+
+def _target(
+    table: Table, aside: set[int], options: FeatureOptions, labels: pl.Series | None
+) -> int | None:
+    """It is none of those set `aside`, unless the user says so."""
+    if labels is not None:
+        if options.target is not None:
+            raise RosenblattError(
+                "Give the labels either as y or as a target column, not both.", "option"
+            )
+        return None
+    names, columns = table.names, [index for index in columns_used(table) if index not in aside]
+    if len(columns) < 2:
+        raise RosenblattError(
+            f"{names.file} has only one column, and learning needs inputs and a label. "
+            f"If it has more, say what separates them with {option('separator')}."
+        )
+    if options.target is not None:
+        return names.choose(options.target, "target")
+    keys = {names.all[index].casefold().strip("_"): index for index in columns}
+    # Beside x, y is a coordinate unless it comes last.
+    likely = [key for key in TARGET_NAMES if key in keys and not (key == "y" and "x" in keys)]
+    own = [index for index in columns[-1 - table.appended :] if index not in _appended(table)]
+    return keys[likely[0]] if likely else (own or columns)[-1]
+
+
+def _free_name(labels: pl.Series | None, names: Names) -> str:
+    assert labels is not None
+    if names.find(labels.name) is None:
+        return labels.name
+    return f"{labels.name} (given as y)"

@@ -1,0 +1,189 @@
+"""Where evidence is thin, a cell is read rightly from its column or from training, or refused."""
+
+import datetime as dt
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import rosenblatt
+from rosenblatt import RosenblattError
+from rosenblatt.reading.tables import delimited, table
+
+AMOUNTS = [486 + 97 * n for n in range(30)]
+
+
+def column(cells, name="a"):
+    rows = (f"{cell}\t{n * 7 % 11}\t{'pq'[n % 2]}\n" for n, cell in enumerate(cells))
+    return f"{name}\tm\ty\n" + "".join(rows)
+
+
+def first(rows):
+    return [row[0] for row in rows]
+
+
+def day(*date):
+    return (dt.date(*date) - dt.date(1970, 1, 1)).days
+
+
+def refusal(read, *args, **options):
+    with pytest.raises(RosenblattError) as caught:
+        read(*args, **options)
+    return caught.value.message
+
+
+@pytest.mark.parametrize("spelling", ["USD {}", "R$ {}", "Rs. {}", "{} kg", "{}km/h", "{} EUR"])
+def test_one_unit_is_taken_off(read, spelling):
+    found = read(column(map(spelling.format, AMOUNTS)))
+    assert first(found.rows) == AMOUNTS
+    assert first(found.new(column([spelling.format(5), 6]))) == [5, 6]
+    assert "line 2" in refusal(found.new, column(["5 lb"]))
+
+
+@pytest.mark.parametrize("odd", ["300 g", "900"])
+def test_mixed_units_are_refused(read, odd):
+    assert "not a number" in refusal(read, column([f"{n} kg" for n in AMOUNTS] + [odd]))
+
+
+def test_three_decimals_of_money_need_evidence(read):
+    cells = [f"{n:,} €".replace(",", ".") for n in AMOUNTS]
+    assert refusal(read, column(cells)).option == "decimal"
+    assert first(read(column(cells), decimal=",").rows) == AMOUNTS
+    assert first(read(column([*cells, "0,50 €"])).rows) == [*AMOUNTS, 0.5]
+    assert refusal(read(column([1.5, 2])).new, "a;m\n4.500;1\n").option == "decimal"
+
+
+def test_a_declared_style_is_never_overruled(read):
+    assert refusal(read, column(["1.5", "2,5"]), decimal=".").option == "decimal"
+    assert refusal(read, column(["01/02/2024", "13/02/2024"]), dates="mdy").option == "dates"
+    assert refusal(read, column([1, 2]), numbers=["a"], text=["a"]).code == "option"
+
+
+def test_a_neighbour_never_changes_a_date(read):
+    model = read(column(["01/13/2024", "01/14/2024"]))
+    assert first(model.new(column(["01/02/2024"]))) == [day(2024, 1, 2)]
+    assert refusal(model.new, column(["01/02/2024", "13/02/2024"])).option == "dates"
+
+
+def test_each_column_keeps_its_own_style(read):
+    model = read('a,b,y\n"1,5",1.5,p\n"2,5",2.5,q\n')
+    assert model.new('a,b\n"1,234",1.234\n') == [[1.234, 1.234]]
+
+
+@pytest.mark.parametrize("digits", [10_000, 100])
+def test_two_digit_years_follow_the_training_data(read, digits):
+    years = range(1940, 2004, 3)
+    model = read(column(f"3/14/{year % digits:02}" for year in years))
+    assert first(model.rows) == [day(year, 3, 14) for year in years]
+    assert first(model.new(column(["3/14/55"]))) == [day(1955, 3, 14)]
+
+
+def test_two_digit_years_are_refused_past_a_century(read):
+    assert "century" in refusal(read(column(["1890-01-01", "2020-01-01"])).new, column(["3/14/05"]))
+
+
+def test_a_year_may_come_first(read):
+    cells = [f"24-03-{n}" for n in range(11, 29)]
+    assert refusal(read, column(cells)).option == "dates"
+    model = read(column(cells), dates="ymd")
+    assert model.rows[0][0] == model.new(column(cells[:1]))[0][0] == day(2024, 3, 11)
+    assert read(column(f"{n}-03-24" for n in range(11, 29))).rows[0][0] == day(2024, 3, 11)
+
+
+@pytest.mark.parametrize(
+    ("cells", "seconds"),
+    [(["12:30", "1:02:03"], 750), (["12:30", "45:30"], 750), (["12:30", "14:00:05"], 45_000)],
+)
+def test_minutes_and_seconds(read, cells, seconds):
+    model = read(column(cells))
+    assert model.rows[0][0] == model.new(column(cells[:1]))[0][0] == seconds / 86400
+
+
+def test_case_is_kept_where_it_means_something(read):
+    model = read(column(["AA", "Aa", "aa", "mW", "MW", "NY", "ny", "NY"]))
+    assert model.names[:-1] == ["a=AA", "a=Aa", "a=aa", "a=MW", "a=mW", "a=NY"]
+    assert np.argmax(model.new(column(["aa", "Ny"])), axis=1)[0] == 2
+
+
+def test_yes_and_no_in_any_spelling(read):
+    model = read("a,label\n" + "yes,Y\nNo,N\nY,y\nno,no\nyes,Yes\nno,N\nyes,Y\n")
+    assert (model.names, model.labels) == (["a=no", "a=yes"], list("YNYNYNY"))
+    for cells in [True, False], [1, 0], ["T", "n"]:
+        assert model.new(pl.DataFrame({"a": cells})) == [[0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize("labels", [["1", "2"], ["3.1", "3.10"], ["False", "True"], [1, 2]])
+def test_labels_come_back_with_their_type(labels, tmp_path):
+    rosenblatt.train([[0], [9]], labels).save(tmp_path / "model")
+    framed = rosenblatt.train(pd.DataFrame({"a": [0, 9], "y": pd.Categorical(labels)}))
+    for model in rosenblatt.load(tmp_path / "model"), framed:
+        assert model.predict([[0], [9]]).tolist() == labels
+
+
+def test_frames_keep_their_categories_and_names(read):
+    for frame in (
+        pd.DataFrame({"a": pd.Categorical([1, 2])}),
+        pl.DataFrame({"a": ["1", "2"]}, {"a": pl.Categorical}),
+    ):
+        assert read(frame, y=["p", "q"]).names == ["a=1", "a=2"]
+    model = read(pd.DataFrame([[1, 2, "p"], [3, 5, "q"]]), target=2)
+    assert model.new(pd.DataFrame({1: [8], 0: [7]})) == model.new([[7, 8]]) == [[7, 8]]
+    assert model.new("1,2\n2,1\n") == [[1, 2], [2, 1]]
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 0", "__index_level_0__"])
+def test_a_saved_index_is_no_input(read, name):
+    assert read(column([3, 40, 17, 8], name)).names == ["m"]
+
+
+@pytest.mark.parametrize("name", ["amount_paid", "bid", "Lipid"])
+def test_a_name_that_ends_in_id_is_no_identifier(read, name):
+    assert read(column([10_007 + 991 * (n * 17 % 40) for n in range(40)], name)).names[0] == name
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Sepal,,Petal,,Kind\nlong,wide,long,wide,",
+        "Sepal,Sepal,Petal,Petal,Kind\nlong,wide,long,wide,Kind",
+    ],
+)
+def test_two_header_rows_are_joined(read, header):
+    text = header + "\n1,2,3,4,p\n5,6,7,8,q\n2,1,4,3,p\n"
+    found = read(text)
+    assert found.names == ["Sepal long", "Sepal wide", "Petal long", "Petal wide"]
+    assert found.new(text) == found.rows == [[1, 2, 3, 4], [5, 6, 7, 8], [2, 1, 4, 3]]
+
+
+@pytest.mark.parametrize(
+    "text", ["age,smoker\n31,smoker\n45,other\n", "review,spam\na b,spam\nc d,ham\n"]
+)
+def test_a_column_may_be_named_like_a_label(read, text):
+    assert len(read(text).rows) == 2
+
+
+def test_a_decimal_comma_is_not_taken_for_r_s_row_names(read):
+    assert read('"a","y"\n"7",1.5,"p"\n"9",2.5,"q"\n"4",3,"p"\n').names == ["a"]
+    assert "line 2" in refusal(read, "a,y\n1,5,p\n2,5,q\n")
+
+
+def test_stray_quotes_that_join_rows_are_reported(read):
+    assert "lines 2 to 3" in read('a,b,y\n1,"x,p\n2,12",q\n3,z,p\n').notes.warnings[0]
+
+
+def test_an_empty_column_takes_its_kind_from_a_later_file(read, tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "SAMPLE_ROWS", 50)
+    (tmp_path / "1.csv").write_text(column([""] * 70))
+    (tmp_path / "2.csv").write_text(column(["NA"] * 60 + ["13/01/1970", "02/01/1970"]))
+    assert first(read(tmp_path).rows)[-2:] == [12, 1]
+
+
+@pytest.mark.parametrize("cell", ["", "NA", '"2,5"', '"a\nb,"', " 7 "])
+def test_a_wide_table_reads_like_a_narrow_one(read, any_blocks, monkeypatch, cell):
+    text = f"a,b,c,y\n{cell},1,u,p\n\n{cell},,v,q\n4,3,u,\n5,2,,p\nTotal,6,,\n"
+    narrow = read(text)
+    monkeypatch.setattr(delimited, "WIDE", 2)
+    wide = read(text)
+    assert (wide.names, wide.rows, wide.labels) == (narrow.names, narrow.rows, narrow.labels)
+    assert "line 3" in refusal(read, "a,b,y\n1,2,p\n3,q\n4,5,6,p\n7,8,q\n1,2,p\n")

@@ -3,16 +3,21 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
+import time
 
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 from oracles import noisy_rule
 
 from rosenblatt import RosenblattError, load, train
+from rosenblatt.training import checkpoint
 from rosenblatt.training.cluster import connection, mixing
 
 X, Y = noisy_rule(60_000, 12, classes=3)
@@ -71,7 +76,7 @@ def test_a_killed_worker_changes_nothing(client, files, monkeypatch):
 
     def learn_after_a_death(self, state, rule, passes, look=None):
         if passes.done == 2:
-            holder = client.who_has(self.blocks[:1])[self.blocks[0].key][0]
+            holder = client.who_has(self.stores[:1])[self.stores[0].key][0]
             killed.append(client.run(os.getpid, workers=[holder])[holder])
             os.kill(killed[0], signal.SIGKILL)
         return learn(self, state, rule, passes, look)
@@ -79,6 +84,49 @@ def test_a_killed_worker_changes_nothing(client, files, monkeypatch):
     monkeypatch.setattr(mixing.Partitions, "learn", learn_after_a_death)
     assert train(files, scheduler=client).to_bytes() == undisturbed.to_bytes()
     assert len(killed) == 1
+
+
+def test_losing_every_worker_stops_the_run_at_a_checkpoint(client, monkeypatch, tmp_path):
+    options = {"checkpoint": tmp_path / "saved", "boundary": "plane", "max_iter": 6}
+    undisturbed, learn = train(ROWS[:10_000], scheduler=client, **options), mixing.Partitions.learn
+
+    def learn_after_the_deaths(self, state, rule, passes, look=None):
+        if passes.done == 3:
+            monkeypatch.setattr(connection, "SECONDS_FOR_A_WORKER", 1)
+            doomed.scale(0)
+            while self.client.nthreads():
+                time.sleep(0.05)
+        return learn(self, state, rule, passes, look)
+
+    monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN", 0)
+    monkeypatch.setattr(checkpoint, "_WORK_PER_SAVE", 0)
+    monkeypatch.setattr(mixing.Partitions, "learn", learn_after_the_deaths)
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with (
+        LocalCluster(n_workers=1, processes=False, **local) as doomed,
+        pytest.raises(RosenblattError, match="Every worker was lost"),
+    ):
+        train(ROWS[:10_000], scheduler=doomed.scheduler_address, **options)
+    monkeypatch.undo()
+    resumed = train(ROWS[:10_000], scheduler=client, resume=True, **options)
+    assert "Resumed after epoch 3." in resumed.report.notes
+    assert (resumed.weights == undisturbed.weights).all()
+
+
+def test_ctrl_c_works_while_the_cluster_starts():
+    command = [sys.executable, "-m", "rosenblatt", "train", "iris", "--workers", "1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0) as run:
+        while len(children := psutil.Process(run.pid).children()) < 2:  # a tracker and a worker
+            assert run.poll() is None
+            time.sleep(0.01)
+        os.killpg(run.pid, signal.SIGINT)
+        assert "Traceback" not in run.communicate(timeout=120)[1]
+    assert run.returncode == 130 and not children[-1].is_running()
+
+
+def test_a_penalty_is_refused(client):
+    with pytest.raises(RosenblattError, match="penalty= does not work on a cluster"):
+        train("iris", scheduler=client, penalty="l1")
 
 
 def test_a_workers_complaint_reaches_the_user(client, tmp_path):

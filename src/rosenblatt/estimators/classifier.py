@@ -11,7 +11,7 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.engine import scoring
 from rosenblatt.engine.blocks import Blocks
@@ -22,7 +22,14 @@ from rosenblatt.engine.stream.stream import Memory, check_memory
 from rosenblatt.engine.trainer import Trainer
 from rosenblatt.errors import RosenblattError, listing, option
 from rosenblatt.estimators.batches import Progress, learn_batch
-from rosenblatt.estimators.inputs import as_block, as_matrix, find_classes, hold_out, starting_plane
+from rosenblatt.estimators.inputs import (
+    as_block,
+    as_matrix,
+    check_columns,
+    find_classes,
+    hold_out,
+    starting_plane,
+)
 
 
 class PerceptronClassifier(ClassifierMixin, BaseEstimator):
@@ -163,7 +170,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         check_class_weight(settings, classes.tolist())
         start = starting_plane(coef_init, intercept_init, len(classes), matrix.shape[1])
         if self.warm_start and hasattr(self, "classes_"):
-            validate_data(self, X, reset=False, skip_check_array=True)
+            check_columns(self, X, reset=False)
             if not np.array_equal(classes, self.classes_):
                 raise RosenblattError(
                     f"warm_start needs the same classes as before ({listing(self.classes_)}), not "
@@ -179,7 +186,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         moments = data.moments() if needs_moments(settings) else None
         trainer = Trainer.start(settings, classes.tolist(), moments, data, start)
         plane, reason = trainer.run(data, self._reporter(), held_out)
-        validate_data(self, X, reset=True, skip_check_array=True)
+        check_columns(self, X, reset=True)
         return self._keep(
             classes, plane, Progress(trainer.history, moments, trainer.totals), reason
         )
@@ -190,7 +197,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         if self.early_stopping:
             raise RosenblattError(f"partial_fit needs {option('early_stopping', False)}.", "option")
         block, progress = as_block(matrix, labels, sample_weight), getattr(self, "_progress", None)
-        validate_data(self, X, reset=progress is None, skip_check_array=True)
+        check_columns(self, X, reset=progress is None)
         declared = found[:0] if classes is None else find_classes(classes)[0]
         before = getattr(self, "classes_", found[:0])
         known = [each for each in (found, declared, before) if len(each)]
@@ -271,7 +278,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         if not (plain and X.shape[1:] == (self.n_features_in_,)):
             if len(getattr(X, "shape", ())) != 2:
                 X = as_matrix(X)
-            validate_data(self, X, reset=False, skip_check_array=True)
+            check_columns(self, X, reset=False)
         return as_matrix(X)
 
     def _start(self, classes: int, width: int) -> Plane | None:

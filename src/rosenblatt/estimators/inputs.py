@@ -6,11 +6,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import validate_data
 
 from rosenblatt.engine.passes import Block
 from rosenblatt.engine.rows import check_indices, usable
 from rosenblatt.engine.state import Plane, neurons_for
-from rosenblatt.errors import RosenblattError, option
+from rosenblatt.errors import RosenblattError, listing, option
 
 
 def as_matrix(X: Any) -> Any:
@@ -46,6 +47,19 @@ def find_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
             f"Unknown label type: {kind}. Give classes, as whole numbers or text."
         )
     return classes, np.searchsorted(classes, y)
+
+
+def check_columns(estimator: Any, X: Any, reset: bool) -> None:
+    """Record or check their number and names. Older scikit-learn cannot see newer Polars's."""
+    polars = type(X).__module__.startswith("polars.")
+    if polars and reset:
+        estimator.n_features_in_, estimator.feature_names_in_ = X.width, np.array(X.columns, object)
+    elif not (polars and hasattr(estimator, "feature_names_in_")):
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+    elif X.columns != (names := estimator.feature_names_in_.tolist()):
+        raise RosenblattError(
+            f"The feature names should be those given to fit, in order: {listing(names)}."
+        )
 
 
 def as_block(matrix: Any, labels: np.ndarray, sample_weight: Any) -> Block:

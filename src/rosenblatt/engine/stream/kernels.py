@@ -48,9 +48,10 @@ def learn_rows(
     rows: Any, labels: np.ndarray, sample_weight: np.ndarray, order: np.ndarray, flow: Flow
 ) -> tuple[int, int]:
     mistakes = updates = 0
-    for row in order:
+    for position in range(len(order)):
+        row = item(order, position)
         weight = item(sample_weight, row) if len(sample_weight) else 1.0
-        mistake, update = learn_row(rows, np.intp(row), item(labels, row), weight, flow)
+        mistake, update = learn_row(rows, row, item(labels, row), weight, flow)
         if update < 0:
             return mistakes, -1
         mistakes, updates = mistakes + mistake, updates + update

@@ -1,19 +1,55 @@
 """Finding, starting and leaving a cluster."""
 
+import asyncio
 import logging
-import os
 import signal
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
+from multiprocessing import resource_tracker
 from typing import Any
 
-from rosenblatt.errors import RosenblattError, missing_extra
+from rosenblatt.errors import RosenblattError, missing_extra, option
 
 SECONDS_TO_CONNECT = 5
 SECONDS_FOR_A_WORKER = 30
+
+
+class Watched:
+    """A client whose `gather` gives up when no worker is left, where Dask's waits for ever."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._client, name)
+
+    def gather(self, futures: Any) -> Any:
+        return self._client.sync(self._gather, futures)
+
+    async def _gather(self, futures: Any) -> Any:
+        work = asyncio.ensure_future(self._client.gather(futures, asynchronous=True))
+        watch = asyncio.ensure_future(self._until_deserted())
+        done, _ = await asyncio.wait([work, watch], return_when=asyncio.FIRST_COMPLETED)
+        watch.cancel()
+        if work in done:
+            return work.result()
+        work.cancel()
+        raise RosenblattError(
+            f"Every worker was lost, and none came within {SECONDS_FOR_A_WORKER} seconds. Start "
+            f"some again, and add {option('resume', True)} to go on from the checkpoint."
+        )
+
+    async def _until_deserted(self) -> None:
+        seconds = 0
+        while seconds < SECONDS_FOR_A_WORKER:
+            await asyncio.sleep(1)
+            seconds += 1
+            with suppress(OSError):  # a lost scheduler is reported by `gather`
+                if await self._client.nthreads(asynchronous=True):
+                    seconds = 0
 
 
 @contextmanager
@@ -41,7 +77,7 @@ def connect(workers: int | None, scheduler: Any) -> Iterator[Any]:
                 "The scheduler has no workers. Start some with `dask worker ADDRESS`."
             ) from error
         try:
-            yield client
+            yield Watched(client)
         except distributed.KilledWorker as error:
             raise RosenblattError(
                 "Workers keep dying, most likely for want of memory. Split the data into smaller "
@@ -49,11 +85,12 @@ def connect(workers: int | None, scheduler: Any) -> Iterator[Any]:
             ) from error
         except ModuleNotFoundError as error:
             raise RosenblattError(
-                f"The cluster lacks {error.name}. Install Rosenblatt on the scheduler and workers."
+                f"The cluster lacks {error.name}. Install Rosenblatt on the scheduler and workers.",
+                "extra",
             ) from error
         except distributed.client.FutureCancelledError as error:
             raise RosenblattError(
-                "The scheduler was lost. Start it again, and add --resume to go on."
+                f"The scheduler was lost. Start it again, and add {option('resume', True)} to go on."
             ) from error
 
 
@@ -74,7 +111,8 @@ def _join(address: str) -> Any:
     except (OSError, ValueError) as error:
         raise RosenblattError(
             f"No Dask scheduler answers at {address}. Check the address (tcp://HOST:PORT) and that "
-            "`dask scheduler` is running, or start a local cluster with --workers N."
+            f"`dask scheduler` is running, or start a local cluster with {option('workers', 4)}.",
+            "option",
         ) from error
 
 
@@ -85,7 +123,7 @@ def _start(stack: ExitStack, workers: int | None) -> Any:
     scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="rosenblatt-"))
     stack.enter_context(dask.config.set({"temporary-directory": scratch}))
     try:
-        with _deaf_to_ctrl_c():
+        with _holding_ctrl_c():
             cluster = LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
@@ -95,22 +133,29 @@ def _start(stack: ExitStack, workers: int | None) -> Any:
                 silence_logs=logging.CRITICAL,
             )
             stack.enter_context(cluster)
+            return stack.enter_context(Client(cluster, set_as_default=False))
     except RuntimeError as error:
         raise RosenblattError(
             f"The local cluster did not start: {error} A script that starts one must do so under "
             '`if __name__ == "__main__":`.'
         ) from error
-    client = stack.enter_context(Client(cluster, set_as_default=False))
-    if hasattr(os, "setpgrp"):  # out of the terminal's reach, since Polars listens for Ctrl-C again
-        client.run(os.setpgrp)
-    return client
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Workers inherit this, so they are closed in order instead of each printing a traceback."""
+def _holding_ctrl_c() -> Iterator[None]:
+    """Ctrl-C takes effect once the cluster can be closed in order.
+
+    Workers inherit the blocked signal for good, so that none prints a traceback of its own.
+    """
+    pressed = []
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
-            before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            before = signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
             stack.callback(signal.signal, signal.SIGINT, before)
+        if hasattr(signal, "pthread_sigmask"):
+            resource_tracker.ensure_running()  # it would unblock the signal as it starts
+            blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, blocked)
         yield
+    if pressed:
+        signal.raise_signal(signal.SIGINT)

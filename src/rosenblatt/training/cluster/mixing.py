@@ -50,7 +50,7 @@ class Partitions(Rows):
             client.submit(_learn, store, start, turn, self.sparse)
             for store, turn in zip(self.stores, turns, strict=True)
         ]
-        sums, tallies = client.submit(_add_up, results).result()
+        sums, tallies = client.gather(client.submit(_add_up, results))
 
         before, state.seen = state.seen, state.seen + self.rows
         for name, timed in (("weights", state.timed_weights), ("bias", state.timed_bias)):

@@ -70,7 +70,7 @@ class Collection:
 
     def first_with_rows(self, client: Any, sources: list[Any]) -> Any:
         for source in sources:
-            if client.submit(is_not, source, None).result():
+            if client.gather(client.submit(is_not, source, None)):
                 return source
         raise RosenblattError(f"{self.name} has no rows.")
 
@@ -100,7 +100,7 @@ class Parts(Examples):
                 if isinstance(source, Collection)
                 else source
             )
-            schema, notes = client.submit(_guess_schema, first, options, pure=False).result()
+            schema, notes = client.gather(client.submit(_guess_schema, first, options, pure=False))
         parsed = [client.submit(_parse, each, schema, pure=False) for each in sources]
         found = client.gather([client.submit(getitem, each, slice(1, None)) for each in parsed])
         for _, said in found:

@@ -90,7 +90,7 @@ def connect(workers: int | None, scheduler: Any) -> Iterator[Any]:
             ) from error
         except distributed.client.FutureCancelledError as error:
             raise RosenblattError(
-                f"The scheduler was lost. Start it again, and add {option('resume', True)} to go on."
+                f"The scheduler was lost. Restart it, and add {option('resume', True)} to go on."
             ) from error
 
 

@@ -173,3 +173,46 @@ def test_sums_and_lines_in_words():
     assert line_equation([Fraction(1), Fraction(3)], Fraction(-1)) == "x2 = -(1/3)·x1 + 1/3"
     assert linear([(3, "2"), (1, "sky=rain")]) == "3·[2] + [sky=rain]"
     assert line_equation([0.0, 2.0], 0.0, ["a", "b"]) == "b = 0"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,c,b,y\n1/3,5,1,0\n1/2,6,-2/3,1\n1/7,4,0.5,1\n",
+        "1/3,5,1,0\n1/2,6,-2/3,1\n1/7,4,0.5,1\n",
+        "a;c;b;y\n1 / 3;5;1;0\n1/2;6;−2/3;1\n\n1/7;4;0,5;1\n",
+    ],
+)
+def test_fractions_in_a_file_are_exact_numbers(cli, tmp_path, text):
+    (tmp_path / "t.csv").write_text(text, "utf-8")
+    rows = list(csv.reader(io.StringIO(cli("trace", "t.csv", "--csv", "--degree", 2).stdout)))
+    assert [row[1:4] for row in rows[1:4]] == [
+        ["1/3", "5", "1"],
+        ["0.5", "6", "'-2/3"],
+        ["1/7", "4", "0.5"],
+    ]
+    assert {"1/9", "5/3"} < set(rows[1][4:10])
+
+
+def test_a_column_of_fractions_has_only_numbers_unless_it_is_categories(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("a,y\n1/3,0\n1/2,1\n1/0,1\n")
+    assert "line 4: column 'a' has '1/0'" in cli("trace", "t.csv", status=2).stderr
+    assert len(cli("trace", "t.csv", "--categories", "a", "--json").json["inputs"]) == 3
+
+
+def test_several_target_columns_make_a_layer(cli, tmp_path):
+    text = "and,p,q,or\n0,0,0,no\n0,0,1,yes\n0,1,0,yes\n1,1,1,yes\n"
+    (tmp_path / "t.csv").write_text(text)
+    layer = cli("trace", "t.csv", "--target", "and,or", "--init", "1,0,0;0,1,0", "--json").json
+    assert (layer["inputs"], layer["classes"]) == (["p", "q"], [["0", "1"], ["no", "yes"]])
+    for at, (gate, start) in enumerate([("and", "1,0,0"), ("or", "0,1,0")]):
+        alone = cli("trace", gate, "--init", start, "--json").json
+        assert (layer["weights"][at], layer["bias"][at]) == (alone["weights"], alone["bias"])
+    assert "Rule 2: output 1 when" in cli("trace", "t.csv", "--target", "1,4").stdout
+    (tmp_path / "t.csv").write_text(text.replace("1,0,yes", "1,0,"))
+    gap = cli("trace", "t.csv", "--target", "and,or", status=2).stderr
+    assert "line 4: the target 'or' has no value" in gap
+
+
+def test_a_row_weight_is_refused_and_not_ignored(cli):
+    assert "--weight is for training" in cli("trace", "and", "--weight", "x1", status=2).stderr

@@ -93,8 +93,7 @@ def trace(
         sys.stdout.write((handouts.as_latex if as_latex else handouts.as_markdown)(story))
     else:
         terminal.show(story, everything)
-    one_target = isinstance(table.targets[0], int)
-    if story.trace.errors[-1] and one_target and not (blank or convention.kernel_degree):
+    if story.trace.errors[-1] and table.common and not (blank or convention.kernel_degree):
         check = ["rosenblatt", "check", data, *flags_of(features), *flags_of(reading)]
         if not convention.bias_input and not convention.threshold:
             check += ["--bias-input", "0"]

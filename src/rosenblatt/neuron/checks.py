@@ -39,8 +39,8 @@ def number(value: Any, name: str, exact: bool) -> Number:
 def finite(value: Number) -> Number:
     if isinstance(value, float) and not math.isfinite(value):
         raise RosenblattError(
-            "The weights or their sum overflowed. Scale the inputs down, or use "
-            f"{option('exact', True)}.",
+            "The weights or their sum overflowed. Scale the inputs down, lower "
+            f"{option('learning_rate')}, or use {option('exact', True)}.",
             "limit",
         )
     return value

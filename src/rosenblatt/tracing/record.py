@@ -21,6 +21,7 @@ from rosenblatt.tracing.working import Working, statement, work
 MAX_CELLS = 250_000
 """The most inputs in a table, and by default in all the steps of its trace."""
 MOST_DIGITS = 10_000
+MOST_TRIALS = 1_000_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,6 +107,13 @@ class Trace:
 
     @cached_property
     def result(self) -> State:
+        trials = self.updates * len(self.problem.examples)
+        if self.convention.result == "pocket" and trials > MOST_TRIALS:
+            raise RosenblattError(
+                f"The pocket tries each update on every row, and {trials:,} trials are over the "
+                f"limit of {MOST_TRIALS:,}. Use fewer rows or {option('epochs')}.",
+                "limit",
+            )
         return self.kept(self.convention.result)[-1]
 
     @property

@@ -63,6 +63,10 @@ class TableSource(Source):
             self._remark_on_target(schema)
         return replace(schema, documents=documents)
 
+    def peek(self) -> Table:
+        """The first table, for a look at its names and first rows before a schema is guessed."""
+        return self._open(0, Expected(), Notes())
+
     def batches(self, schema: Any, *, labelled: bool, keep: Sequence[str] = ()) -> Iterator[Batch]:
         expected = replace(schema.expected(labelled), is_label=self._is_label)
         for done, table in enumerate(self._tables(expected, schema.documents, self.notes)):

@@ -1,6 +1,7 @@
 """A trace for a spreadsheet or a program."""
 
 import io
+import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from decimal import Decimal
@@ -11,12 +12,12 @@ import polars as pl
 from rosenblatt.tracing import for_json, spell
 from rosenblatt.tracing.grid import Grid
 from rosenblatt.tracing.table import Table
+from rosenblatt.tracing.wording import rounded
 from rosenblatt.views.console import safe
 from rosenblatt.views.spreadsheet import write_csv
 from rosenblatt.views.traces.words import Story
 
 _MOST_BITS = 1000
-_EXACT = ("inputs", "weighted_sum", "error", "weights", "bias", "bias_weight", "alpha")
 
 
 def as_csv(story: Story) -> str:
@@ -45,7 +46,7 @@ def _written(headings: list[str], cells: list[list[Any]]) -> str:
 
 def as_json(story: Story) -> dict[str, Any]:
     trace, table, dual = story.trace, story.table, story.trace.convention.dual
-    steps = [_nested(for_json, step._asdict()) for step in trace.steps]
+    steps = [_nested(_float, step._asdict()) for step in trace.steps]
     for at, step in enumerate(steps if story.working else ()):
         step["working"] = [line._asdict() for line in trace.working(at)]
     result = {"weights": trace.weights, "bias": trace.bias, "alpha": trace.alpha if dual else None}
@@ -61,16 +62,17 @@ def as_json(story: Story) -> dict[str, Any]:
         "votes": [state._asdict() | {"votes": n} for state, n in trace.votes] if voted else None,
         "squared_errors": trace.squared_errors if trace.convention.rule == "delta" else None,
     }
-    exact = [{name: getattr(step, name) for name in _EXACT} for step in trace.steps]
+    names = ["weighted_sum", "error", "weights", "bias", *["alpha"] * dual]
+    exact = [{name: getattr(step, name) for name in names} for step in trace.steps]
     return {
         "inputs": table.inputs,
         "target": table.target,
         "classes": table.labels,
         "book": story.book,
-        "convention": _nested(for_json, asdict(trace.convention)),
+        "convention": _nested(_float, asdict(trace.convention)),
         "statement": trace.statement,
         "steps": steps,
-        **_nested(for_json, numbers),
+        **_nested(_float, numbers),
         "epochs": trace.epochs,
         "updates": trace.updates,
         "errors": trace.errors,
@@ -80,6 +82,12 @@ def as_json(story: Story) -> dict[str, Any]:
         "line": story.line(table.inputs),
         "exact": _nested(_fraction, result, True) | {"steps": _nested(_if_short, exact, True)},
     }
+
+
+def _float(value: Any) -> float | str:
+    """A diverging delta rule leaves the range of floats, with too many digits to spell out."""
+    long = value.as_integer_ratio()[1].bit_length() > _MOST_BITS
+    return rounded(value, 17) if long and abs(value) > sys.float_info.max else for_json(value)
 
 
 def _fraction(value: Any) -> str:

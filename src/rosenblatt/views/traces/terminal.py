@@ -19,6 +19,7 @@ _SHORTER = {"output": "out", "target": "want", "error": "err"}
 
 def show(story: Story, everything: bool) -> None:
     short = out.is_terminal and not (everything or story.blank)
+    verdict, *rest = story.closing(short)  # first, since it may be refused
     for sentence in story.opening(short):
         say(sentence)
     if not story.blank:
@@ -38,7 +39,6 @@ def show(story: Story, everything: bool) -> None:
         for line in lines:
             _print(f"  {safe(line)}")
     out.print()
-    verdict, *rest = story.closing(short)
     say(verdict, "bold")
     for sentence in rest:
         say(sentence)

@@ -103,7 +103,8 @@ class Story:
             yield "Fill in each line, with the weights as they are after its step."
             return
         yield from self._verdict()
-        yield f"Mistakes per epoch: {_series(list(map(str, self.trace.errors)), short)}"
+        if self.trace.convention.order in ("cyclic", "batch"):  # the others stop at a mistake
+            yield f"Mistakes per epoch: {_series(list(map(str, self.trace.errors)), short)}"
         if short and len(self.symbols) > MOST_LISTED:
             yield "--all shows the rule."
         else:

@@ -29,9 +29,20 @@ def shop(tmp_path):
     return frame
 
 
-def train_shop(cli, target):
+def train_shop(cli, target, boundary="plane"):
     other = "three" if target == "two" else "two"
-    cli("train", "shop.csv", "--target", target, "--ignore", other, "-o", "m")
+    cli(
+        "train",
+        "shop.csv",
+        "--target",
+        target,
+        "--ignore",
+        other,
+        "--boundary",
+        boundary,
+        "-o",
+        "m",
+    )
 
 
 def test_inputs_are_ranked_by_influence_and_weights_are_in_the_users_units(cli, shop, tmp_path):
@@ -103,7 +114,7 @@ def test_each_class_gets_its_strongest_words(cli, tmp_path):
 
 def test_many_classes_stay_readable(cli, tmp_path):
     X = np.random.default_rng(0).normal(size=(600, 30))
-    train(X, X.argmax(axis=1)).save(tmp_path / "m")
+    train(X, X.argmax(axis=1), boundary="plane").save(tmp_path / "m")
     assert len(cli("inspect", "m").stdout.splitlines()) < 45
     one = cli("inspect", "m", "--class", 7, "--top", 1, "--json").json["inputs"]
     assert [(each["mean"], list(each["weights"])) for each in one] == [

@@ -74,7 +74,7 @@ def test_zero_weights_have_no_line(ax):
 def test_outlines_run_where_the_score_is_zero(ax, classes, degree):
     X, y = blobs(classes, 2)
     X = X * [1, 100] + [2000, 1e6]
-    model = train(X, y, degree=degree)
+    model = train(X, y, degree=degree, boundary="plane")
     plots.boundary(model, X, y, ax=ax)
     assert np.median(abs(model.decision_function(outline(ax)))) < 1e-3
     assert sorted(dots(ax, ringed=True).tolist()) == sorted(X[model.predict(X) != y].tolist())
@@ -109,7 +109,7 @@ def test_with_many_inputs_each_row_is_at_its_true_score(ax, classes):
 def test_big_data_is_sampled_keeps_its_rare_class_and_is_counted_in_full(ax):
     X = np.random.default_rng(0).normal(size=(70_000, 2))
     y = np.where(np.arange(len(X)) == 69_000, 2, X[:, 0] > X[:, 1] ** 2)
-    model = train(X, y, max_iter=1)
+    model = train(X, y, max_iter=1, boundary="plane")
     plots.boundary(model, X, y, ax=ax)
     assert len(dots(ax)) == 3000 and X[69_000].tolist() in dots(ax).tolist()
     assert f"{(model.predict(X) != y).sum():,} of 70,000 rows" in words(ax)
@@ -230,7 +230,7 @@ def test_rows_without_labels_show_their_predictions(cli, tmp_path):
 
 def test_a_thousand_classes_are_cut_down_and_counted():
     X, y = blobs(1000, 3, rows=3000)
-    model = train(X, y, max_iter=1)
+    model = train(X, y, max_iter=1, boundary="plane")
     model = replace(model, weights=np.random.default_rng(0).normal(size=(1000, 3)))
     for draw, data in (plots.boundary, (X, y)), (plots.confusion, (X, y)), (plots.weights, ()):
         ax = draw(model, *data, ax=Figure().add_subplot())

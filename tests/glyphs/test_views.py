@@ -4,7 +4,8 @@ from dataclasses import replace
 import numpy as np
 from glyphs.drawing import LETTERS
 
-from rosenblatt.model.decision import rank
+from rosenblatt.model.explanation import explain, find_row
+from rosenblatt.notes import Notes
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.views import glyphs as views
 
@@ -40,10 +41,10 @@ def test_weights_can_be_read_without_colour(f_detector, capsys):
 
 def test_contributions_add_up_to_the_score(reader, f_detector, capsys):
     for model in (reader, f_detector):
-        row = LETTERS["P"].reshape(1, 20)
-        answers = rank(model.score_inputs(row))
-        views.show_contributions(model, row[0], answers.guess[0], answers.runner_up[0])
-        assert f"{abs(answers.score[0]):+.2f} in all" in capsys.readouterr().out
+        row = find_row(model, model.open(LETTERS["P"], ReadOptions()), 1)
+        views.show_contributions(model, explain(model, row, Notes()))
+        (score,) = model.decision_function(LETTERS["P"])
+        assert f"{score:+.2f} in all" in capsys.readouterr().out
 
 
 def test_evaluate_reports_damage(cli, reader):

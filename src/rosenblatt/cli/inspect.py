@@ -26,16 +26,17 @@ def inspect(
         int | None, typer.Option(metavar="N", min=1, help="The row of DATA, counted from 1.")
     ] = None,
     label: Annotated[
-        str | None, typer.Option("--class", metavar="LABEL", help="Show this class's weights.")
+        str | None, typer.Option("--class", metavar="LABEL", help="Show only this class.")
     ] = None,
     top: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="List the N strongest inputs.")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Show how a model was trained and what it weighs most, or why one row got its answer."""
-    from rosenblatt.model.explanation import explain, find_class, find_row
+    """Show how a model was trained and what sways it most, or why one row got its answer."""
+    from rosenblatt.model.explanation import explain, find_row
     from rosenblatt.model.model import load
+    from rosenblatt.model.weights import find_class
     from rosenblatt.notes import Notes
     from rosenblatt.views import inspection
     from rosenblatt.views.console import show_json, show_notes

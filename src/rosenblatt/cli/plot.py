@@ -1,26 +1,40 @@
 """`rosenblatt plot`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 
 from rosenblatt.cli.options import DATA_HELP, ModelFile
-from rosenblatt.reading.options import ReadOptions
+from rosenblatt.reading.options import CutOptions, ReadOptions
 
 EXAMPLES = [
     "plot iris.model iris -o boundary.png",
     "plot iris.model iris --inputs petal_length petal_width -o petals.svg",
+    "plot churn.model test.csv --kind roc -o roc.png",
     "plot xor.model xor --kind proof -o proof.png",
     "plot and.model and -o learning.gif",
 ]
 
-Kind = Literal["boundary", "mistakes", "weights", "confusion", "proof", "neuron", "learning"]
-_KINDS = "boundary, mistakes, weights, confusion, proof, neuron or learning."
+Kind = Literal[
+    "boundary",
+    "weights",
+    "effects",
+    "mistakes",
+    "neuron",
+    "confusion",
+    "roc",
+    "precision-recall",
+    "calibration",
+    "proof",
+    "learning",
+]
+_KINDS = f"{', '.join(get_args(Kind))}."
 
 
 def plot(
     model_file: ModelFile,
+    cut: CutOptions,
     reading: ReadOptions,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="A .png, .svg, .pdf or .gif.")
@@ -33,15 +47,16 @@ def plot(
         tuple[str, str] | None, typer.Option(metavar="X Y", help="Draw along these two inputs.")
     ] = None,
     label: Annotated[
-        str | None, typer.Option("--class", metavar="LABEL", help="Draw this class's weights.")
+        str | None, typer.Option("--class", metavar="LABEL", help="Draw only this class.")
     ] = None,
     top: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=60, help="Draw the N strongest inputs.")
     ] = None,
 ) -> None:
-    """Draw a model: its boundary, weights, mistakes, confusions, neuron, or a proof.
+    """Draw a model: its boundary, weights, effects, ROC curve, confusions and more.
 
-    With DATA or with two inputs it draws the boundary, and otherwise the weights.
+    With DATA or with two inputs it draws the boundary, and otherwise the weights,
+    or a curved model's effects.
     A .gif shows the line moving as the textbook rule learns.
     """
     from rosenblatt.model.atomic import check_output
@@ -50,7 +65,7 @@ def plot(
     from rosenblatt.views.console import say, show_notes
     from rosenblatt.views.plots.choice import Request
 
-    model = load(model_file)
+    model = load(model_file).with_cut(cut.optimize, cut.threshold)
     source = None if data is None else model.open(data, reading)
     check_output(output, [model_file, *(source.paths if source else ())])
     request = Request(model, source, output, inputs, label, top)

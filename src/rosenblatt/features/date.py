@@ -47,8 +47,11 @@ class Date(Numbers):
 
     def features(self) -> list[Feature]:
         (name,) = self.columns
-        steps = [f"{name}={step}" for cycle in self.cycles for step in CYCLES[cycle]]
-        return super().features() + [Feature(step, "indicator", (name,)) for step in steps]
+        return super().features() + [
+            Feature(f"{name}={step}", "indicator", (name,), cycle)
+            for cycle in self.cycles
+            for step in CYCLES[cycle]
+        ]
 
     def encode(self, batch: Batch, notes: Notes) -> np.ndarray:
         days = batch.inputs.floats(self.columns, "date", batch.place)[:, 0]

@@ -142,6 +142,11 @@ class Encoding:
         kinds = getattr(self.schema, "kinds", {})
         return next(iter(kinds)) if list(kinds.values()) == ["text"] else None
 
+    @property
+    def grid(self) -> GlyphSchema | None:
+        """That on which the inputs lie, if they are the pixels of a picture."""
+        return self.schema if isinstance(self.schema, GlyphSchema) else None
+
     def plan(self) -> list[Step]:
         return [step for each in self.transforms for step in each.plan()]
 

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.features.counts import added
-from rosenblatt.features.matrices import Matrix, csr, side_by_side
+from rosenblatt.features.matrices import Matrix, csr, dense, side_by_side
 from rosenblatt.features.plan import Step, Terms
 from rosenblatt.features.tokens import PATTERNS, Tokens, grams_of, tokens_of
 from rosenblatt.features.transform import Feature, Fitting, Row, Sensor
@@ -124,6 +124,18 @@ class Text(Sensor):
     def grams_in(self, token: str) -> list[int]:
         """The features of a token's grams, with repeats."""
         return self._grams_in(token)
+
+    def pieces(self, batch: Batch | None = None) -> dict[Feature, list[int]]:
+        if not self.grams:
+            return {}
+        words = {term: 1 for term in self.terms if " " not in term}
+        if batch is not None:
+            found = Tokens(batch.inputs[self.column], self.tokens)
+            words = dict(zip(found.distinct, map(int, dense(found.words())[0]), strict=True))
+        return {
+            Feature(f"{self.column}: {word}", "word", (self.column,)): self.grams_in(word) * times
+            for word, times in words.items()
+        }
 
     def plan(self) -> list[Step]:
         return [Terms(self.column, PATTERNS[self.tokens], self.terms, self.grams, self.idf)]

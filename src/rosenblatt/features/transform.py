@@ -33,6 +33,22 @@ class Feature:
     """number, date, gap, indicator, word, gram, pixel, product or unit."""
     columns: tuple[str, ...]
     """The columns that it comes from."""
+    cycle: str = ""
+    """Tells apart a column's sets of indicators, such as a date's weekdays and months."""
+
+    @property
+    def is_quantity(self) -> bool:
+        """Whether it may lie far from 0, which then means nothing."""
+        return self.kind in ("number", "date", "product")
+
+    @property
+    def is_term(self) -> bool:
+        """Whether people read it as there or not, whatever its value."""
+        return self.kind == "word"
+
+    @property
+    def in_days(self) -> bool:
+        return self.kind == "date"
 
 
 class Transform(ABC):
@@ -139,6 +155,10 @@ class Sensor(Transform):
     @abstractmethod
     def encode_one(self, cells: Any, start: int, row: Row) -> None:
         """Add one row's features to `row`, counting their positions from `start`."""
+
+    def pieces(self, batch: Batch | None = None) -> dict[Feature, list[int]]:
+        """Its words, or those of a batch of one row, each with its grams' positions, repeated."""
+        return {}
 
     def factors(self, start: int) -> list[range]:
         """For each column that may be multiplied by others, the features that stand for it."""

@@ -1,78 +1,35 @@
-"""Which inputs matter to a model, and why one row got its answer."""
+"""Why one row got its answer."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.errors import RosenblattError, option
+from rosenblatt.features.columns import Columns
+from rosenblatt.features.matrices import dense
 from rosenblatt.features.transform import Feature
+from rosenblatt.features.words import in_words, is_whole
 from rosenblatt.model.model import Model
+from rosenblatt.model.probing import Probe
+from rosenblatt.model.weights import rows_behind
 from rosenblatt.notes import Notes
 from rosenblatt.reading.source import Batch, Source
-from rosenblatt.reading.spellings import Spellings
 
 
-def features_of(model: Model) -> list[Feature]:
-    """The model's features, named for people: "column 3" for 3, and a lone text's bare words."""
-    encoding = model.encoding
-    inputs = encoding.input_features()
-    if encoding.text_column:
-        inputs = [replace(each, name=each.name[len(encoding.text_column) + 2 :]) for each in inputs]
-    elif encoding.kind != "glyphs":
-        noun = "index" if encoding.kind == "sparse" else "column"
-        inputs = [
-            replace(each, name=f"{noun} {each.name}") if each.columns[0].isdigit() else each
-            for each in inputs
-        ]
-    return inputs + [feature for each in encoding.derived for feature in each.features(inputs)]
-
-
-def find_class(names: list[str], label: object) -> int:
-    found = Spellings(names).find(str(label))
-    if found < 0:
-        raise RosenblattError(f"There is no class {str(label)!r}. Choose from {listing(names)}.")
-    return found
-
-
-def class_weights(neurons: np.ndarray, classes: Any) -> np.ndarray:
-    """The weights, or the biases, that speak for the classes at these positions.
-
-    Adding one number to every class's weight changes no answer, so their mean is taken away.
-    """
-    if len(neurons) == 1:
-        return np.stack([0 - neurons[0], neurons[0]])[classes]
-    return neurons[classes] - neurons.mean(axis=0)
-
-
-def influence(weights: np.ndarray, deviation: np.ndarray, of: int | None = None) -> np.ndarray:
-    """How far one standard deviation of each feature moves a score.
-
-    That is the score `of` one class, or else the gap between the two classes that it moves most.
-    """
-    if of is not None:
-        return np.abs(class_weights(weights, of)) * deviation
-    return (np.abs(weights[0]) if len(weights) == 1 else np.ptp(weights, axis=0)) * deviation
-
-
-def strongest(sizes: np.ndarray, most: int | None = None) -> np.ndarray:
-    """Positions, from the greatest size down. Equal ones keep their order."""
-    return np.argsort(-np.abs(sizes), kind="stable")[:most]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Contribution:
-    feature: Feature
-    value: float
-    missing: bool
-    """The cell was empty, so `value` is the training mean."""
-    origin: float
-    """What the value is measured from: the training mean of a quantity that is seldom 0."""
-    weight: float
+    """That of a word, of a plane's feature, or of a curved model's column."""
 
-    @property
-    def amount(self) -> float:
-        return self.weight * (self.value - self.origin)
+    name: str
+    feature: Feature
+    """Of a column, the first."""
+    value: float | str | None
+    """None if the cell was empty. A word's is 1."""
+    origin: float | str | None
+    """What the value is measured from: 0, a plane's training mean, or the typical value."""
+    weight: float | None
+    """A curved model has none."""
+    amount: float
 
 
 @dataclass(frozen=True)
@@ -89,6 +46,8 @@ class Explanation:
     """The score of a row with every input at its origin."""
     contributions: list[Contribution]
     values: np.ndarray
+    amounts: np.ndarray
+    """With `values`, for each feature in turn; of a curved model, for each input."""
 
 
 def find_row(model: Model, source: Source, number: int) -> Batch:
@@ -98,55 +57,100 @@ def find_row(model: Model, source: Source, number: int) -> Batch:
         if before < number <= before + len(batch):
             return batch.take(np.array([number - before - 1]))
         before += len(batch)
-    remedy = f"Give --row a number from 1 to {before:,}" if before else "It has no rows of data"
-    raise RosenblattError(f"{source.name} has no row {number:,}. {remedy}.")
+    remedy = "It has no rows of data"
+    if before:
+        remedy = f"Give {option('row')} a number from 1 to {before:,}"
+    raise RosenblattError(f"{source.name} has no row {number:,}. {remedy}.", "option")
 
 
 def explain(model: Model, row: Batch, notes: Notes) -> Explanation:
     """Split the score of a batch's only row among its inputs."""
     if row.blank is not None and row.blank[0]:
-        raise RosenblattError(f"{row.place(0)} is blank, so it has no score. Choose another --row.")
-    answers = model.answer(row, notes)
-    matrix = model.encoding.encode(row, Notes())
-    values = (matrix if isinstance(matrix, np.ndarray) else matrix.toarray())[0].astype(float)
-    if len(model.bias) == 1:
-        favoured, rival, weights, bias = 1, 0, model.weights[0], model.bias[0]
+        raise RosenblattError(
+            f"{row.place(0)} is blank, so it has no score. Choose another {option('row')}."
+        )
+    answers, columns = model.answer(row, notes), Columns(model.encoding)
+    inputs, contrast = model.encoding.inputs(row, Notes()), np.zeros(len(model.labels))
+    if len(contrast) == 2:
+        favoured, rival, contrast[1] = 1, 0, 1
     else:
         favoured, rival = int(answers.guess[0]), int(answers.runner_up[0])
-        weights, bias = (each[favoured] - each[rival] for each in (model.weights, model.bias))
-    features = features_of(model)
-    origins, missing = _origins(model, features), _filled_in(features, row)
-    amounts = weights * (values - origins)
-    active = np.flatnonzero((values != 0) | (origins != 0))
-    contributions = [
-        Contribution(features[at], values[at], at in missing, origins[at], weights[at])
-        for at in active[strongest(amounts[active])].tolist()
-    ]
+        contrast[[favoured, rival]] = 1, -1
+
+    if model.profile is None:
+        values = dense(model.encoding.expand(inputs))[0].astype(float)
+        start, amounts, found = _by_feature(model, columns, row, values, contrast)
+    else:
+        values, typical = dense(inputs)[0].astype(float), model.profile.typical
+        start = float(model.score_inputs(typical[None])[0] @ contrast)
+        amounts, found = _by_column(Probe(model), columns, row, values, typical, contrast)
+    found = _with_grams(found, in_words(columns, row, amounts), model.profile is None)
     return Explanation(
         place=row.place(0),
         prediction=model.classes.names[answers.guess[0]],
         score=float(answers.score[0]),
         favoured=favoured,
         rival=rival,
-        start=float(bias + weights @ origins),
-        contributions=contributions,
+        start=start,
+        contributions=sorted(found, key=lambda each: -abs(each.amount)),
         values=values,
+        amounts=amounts,
     )
 
 
-def _origins(model: Model, features: list[Feature]) -> np.ndarray:
-    """Measured from 0, a year would seem to decide every row, only for the bias to cancel it."""
-    report = model.report
-    seldom_zero = model.nonzero > (report.rows + report.extra_rows + report.earlier_rows) / 2
-    quantity = np.array([each.kind in ("number", "date", "product") for each in features])
-    return np.where(seldom_zero & quantity, model.mean, 0)
+def _by_feature(
+    model: Model, columns: Columns, row: Batch, values: np.ndarray, contrast: np.ndarray
+) -> tuple[float, np.ndarray, list[Contribution]]:
+    features, cells = columns.with_derived(), columns.cells(row)
+    weights, bias = (contrast[-len(model.bias) :] @ each for each in (model.weights, model.bias))
+    # Measured from 0, a year would seem to decide every row, only for the bias to cancel it.
+    seldom_zero = model.nonzero > rows_behind(model) / 2
+    origins = np.where(seldom_zero & [each.is_quantity for each in features], model.mean, 0)
+    amounts, found = weights * (values - origins), []
+    active = np.flatnonzero(((values != 0) | (origins != 0)) & is_whole(features))
+    listed = (each[active].tolist() for each in (values, origins, weights, amounts))
+    for at, value, origin, weight, amount in zip(active.tolist(), *listed, strict=True):
+        feature = features[at]
+        if feature.is_term:
+            value, weight = 1.0, amount
+        elif feature.is_quantity and at < len(columns.features):
+            value = None if cells.get(feature.columns[0], value) is None else value
+        found.append(Contribution(feature.name, feature, value, origin, weight, amount))
+    return float(bias + weights @ origins), amounts, found
 
 
-def _filled_in(features: list[Feature], row: Batch) -> set[int]:
-    if not hasattr(row.inputs, "floats"):
-        return set()
-    return {
-        at
-        for at, each in enumerate(features)
-        if each.kind in ("number", "date") and row.inputs[each.columns[0]].fill_nan(None)[0] is None
-    }
+def _by_column(
+    probe: Probe,
+    columns: Columns,
+    row: Batch,
+    values: np.ndarray,
+    typical: np.ndarray,
+    contrast: np.ndarray,
+) -> tuple[np.ndarray, list[Contribution]]:
+    """A column changes as one, but a text's terms and grams each change alone."""
+    features, firsts = columns.features, columns.starts[columns.owners]
+    terms = np.array([each.is_term for each in features])
+    players = np.where(terms[firsts], np.arange(len(features)), firsts)
+    amounts = probe.shares(typical, values, players, contrast)
+    totals, cells = np.bincount(columns.owners, amounts), columns.cells(row)
+    found = [
+        Contribution(features[at].name, features[at], 1.0, 0.0, None, float(amounts[at]))
+        for at in np.flatnonzero(terms & (values != 0))
+    ]
+    for at in np.unique(columns.owners[(values != typical) & ~terms[firsts]]).tolist():
+        column = columns[at]
+        first, origin = column.features[0], column.value(typical)
+        value = cells.get(first.columns[0], column.value(values))
+        found.append(Contribution(column.name, first, value, origin, None, float(totals[at])))
+    return amounts, found
+
+
+def _with_grams(
+    found: list[Contribution], grams: dict[Feature, float], weighed: bool
+) -> list[Contribution]:
+    words = {each.feature: each for each in found if each.feature.is_term}
+    for word, amount in grams.items():
+        own = words.get(word, Contribution(word.name, word, 1.0, 0.0, None, 0.0))
+        amount += own.amount
+        words[word] = replace(own, weight=amount if weighed else None, amount=amount)
+    return [each for each in found if not each.feature.is_term] + list(words.values())

@@ -20,6 +20,7 @@ from rosenblatt.model import file
 from rosenblatt.model.atomic import replacing
 from rosenblatt.model.decision import Answers, Calibration, Goal, for_each_class, rank
 from rosenblatt.model.evaluation import Evaluation
+from rosenblatt.model.profile import Profile
 from rosenblatt.model.report import Report
 from rosenblatt.model.upgrade import upgrade
 from rosenblatt.notes import Notes
@@ -81,6 +82,8 @@ class Model:
     nonzero: np.ndarray
     report: Report
     calibration: Calibration | None = None
+    profile: Profile | None = None
+    """What each column does to the scores of a curved model. A plane's weights say that."""
 
     def __repr__(self) -> str:
         classes = listing(self.classes.names, 4)
@@ -184,6 +187,7 @@ class Model:
             "encoding": self.encoding.save(tensors),
             "classes": self.classes.to_json(),
             "calibration": calibration,
+            "profile": self.profile and self.profile.save(tensors),
             "report": report,
         }
         return file.to_bytes("model", tensors, contents)
@@ -357,5 +361,6 @@ def load(path: str | PathLike[str]) -> Model:
         report=Report(**report),
         calibration=calibration
         and Calibration(curve=tensors["curve"], moved=tensors["moved"], **calibration),
+        profile=contents["profile"] and Profile.load(contents["profile"], tensors),
         **{name: tensors[name] for name in _TENSORS},
     )

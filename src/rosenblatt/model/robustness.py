@@ -36,8 +36,7 @@ class DamagePoint:
 
 def damage_curves(model: Model, batches: Iterable[Batch], seed: int = 0) -> list[DamagePoint]:
     """Damage labelled glyphs on the model's grid, then read them as any picture is read."""
-    grid = model.encoding.schema
-    if not isinstance(grid, GlyphSchema):
+    if (grid := model.encoding.grid) is None:
         raise RosenblattError(
             f"{option('damage')} needs a model that was trained on pictures. Omit it."
         )

@@ -28,7 +28,7 @@ def _from_1(document: Document, tensors: Tensors) -> None:
                 tensors[f"transforms.{at}.{name}"] = value
                 transform[name] = {"tensor": f"transforms.{at}.{name}"}
     document["encoding"] = {"kind": kind, "schema": schema, "transforms": transforms}
-    document["calibration"] = None
+    document["calibration"] = document["profile"] = None
     report["no_probabilities"] = "it was saved in format 1, which holds none. Train it again"
 
 

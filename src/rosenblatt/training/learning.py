@@ -19,6 +19,7 @@ from rosenblatt.features.dataset import Dataset
 from rosenblatt.features.encoding import Encoding
 from rosenblatt.features.leaks import warn_of_leaks
 from rosenblatt.features.units import Units
+from rosenblatt.model.effects import profile_of
 from rosenblatt.model.model import Model, require_two_classes
 from rosenblatt.model.report import Report
 from rosenblatt.notes import Notes
@@ -43,7 +44,7 @@ class Learnt:
     """Whether rows with equal inputs are copies of one record."""
 
 
-def learn(dataset: Dataset[Any], packer: Packer, job: Job) -> Learnt:
+def learn(dataset: Dataset[Any], packer: Packer, job: Job, *, explained: bool = True) -> Learnt:
     classes, earlier, notes = dataset.classes, job.start_from, dataset.notes
     if goal := job.goal:
         require_two_classes(classes, goal)
@@ -115,6 +116,9 @@ def learn(dataset: Dataset[Any], packer: Packer, job: Job) -> Learnt:
     )
     model = with_decision(model, choice.outcome, trials, totals, job)
     _measure(model, own)
+    if explained and report.units:
+        before = None if followed else earlier
+        model = replace(model, profile=profile_of(model, trials.inputs, trials.weights, before))
     return Learnt(model, inputs, trials.records is not None)
 
 

@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from rosenblatt.model.decision import Answers
+from rosenblatt.model.explanation import Explanation
 from rosenblatt.model.model import Model
 from rosenblatt.model.robustness import DamagePoint
 from rosenblatt.reading.glyphs.schema import ink_of
@@ -52,7 +53,7 @@ def _verdict(model: Model, answers: Answers, row: int) -> list[Text]:
     else:
         lines.append(Text(f"runner-up {safe(names[answers.runner_up[row]])}"))
         lines.append(Text(f"score {score:+.2f} ahead of it; the threshold is 0"))
-    return [*lines, Text("(a distance from the boundary)", "dim")]
+    return [*lines, Text("(a score, not a probability)", "dim")]
 
 
 def show_weight_maps(model: Model, classes: list[int] | None = None) -> None:
@@ -74,17 +75,21 @@ def show_weight_maps(model: Model, classes: list[int] | None = None) -> None:
     say(_KEY)
 
 
-def show_contributions(
-    model: Model, features_row: np.ndarray, class_index: int, runner_up_index: int
-) -> None:
+def show_influence(sizes: np.ndarray) -> None:
+    """A curved model has no weight for a pixel, since what ink says depends on the other ink."""
+    say("How far each pixel moves the score, from not at all (·) to most (██):")
+    out.print()
+    out.print(_drawing(sizes / (sizes.max() or 1)))
+    out.print()
+    say("--top N lists the strongest pixels, with their effects.", "dim")
+
+
+def show_contributions(model: Model, found: Explanation) -> None:
     """One glyph, and how each of its inked pixels argues for its class against the runner-up."""
-    weights, bias = _weights(model, class_index)
-    if len(model.classes.names) > 2:
-        rival, rival_bias = _weights(model, runner_up_index)
-        weights, bias = weights - rival, bias - rival_bias
-    ink = np.asarray(features_row).reshape(weights.shape)
-    parts = weights * ink
-    name, other = (model.classes.names[index] for index in (class_index, runner_up_index))
+    shape = model.encoding.schema.shape
+    ink, parts = found.values.reshape(shape), found.amounts.reshape(shape)
+    name, other = (model.classes.names[index] for index in (found.favoured, found.rival))
+    start = "a blank grid" if model.profile else "bias"
     numbers = [_numbers(parts)] if parts.shape[1] <= _NUMBERS_UP_TO else []
     say(f"What each inked pixel says for {name} rather than {other}:")
     out.print()
@@ -93,7 +98,7 @@ def show_contributions(
     say(_KEY)
     say(
         f"Ink for {parts[parts > 0].sum():+.2f}, ink against {parts[parts < 0].sum():+.2f}, "
-        f"bias {bias:+.2f}: {parts.sum() + bias:+.2f} in all."
+        f"{start} {found.start:+.2f}: {parts.sum() + found.start:+.2f} in all."
     )
 
 

@@ -14,16 +14,16 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.lines import Line2D
 from PIL import Image
 
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import RosenblattError, option
+from rosenblatt.features.columns import Columns
 from rosenblatt.model.atomic import check_output, replacing
-from rosenblatt.model.explanation import influence, strongest
-from rosenblatt.model.model import Model
+from rosenblatt.model.weights import influence, strongest
 from rosenblatt.neuron import Perceptron
 from rosenblatt.tracing import Trace, record, spell
 from rosenblatt.views.console import count
 from rosenblatt.views.plots import plane, style
 from rosenblatt.views.plots.boundaries import choose_inputs, placed
-from rosenblatt.views.plots.points import Points, read_points
+from rosenblatt.views.plots.rows import DrawnRows, read_rows
 from rosenblatt.views.plots.subject import Subject
 
 MOST_FRAMES = 48
@@ -53,16 +53,24 @@ def animate(
         learner.steps(data, y)  # checks the rows, and takes their labels and number of inputs
     subject = Subject.of(learner, data, names)
     chosen = _two_inputs(subject, inputs)
-    points = read_points(subject, data, y)
+    points = read_rows(subject, data, y)
     if not points.labelled:
         raise RosenblattError("Learning needs labels, and these rows have none. Add them.")
     rows = points.rows
     points, places, remark = placed(subject, points, chosen)
 
-    blank = plane.Surface.through(subject, chosen, np.zeros(len(subject.names)))
-    used = [0, 1, *(at for at, pair in _products(chosen).items() if pair in subject.pairs)]
+    scaled, used, blank = (
+        not own and _needs_scaling(places),
+        [0, 1],
+        plane.Surface.flat([[0, 0]], [0]),
+    )
+    if subject.has_products:
+        # The square of two values is a line through them.
+        used = sorted([0, 1, 3, *(2 + 2 * at for at in (0, 1) if len(set(places[:, at])) > 2)])
+        blank = replace(
+            blank, origin=tuple(float(f"{x:.4g}") for x in places.mean(axis=0) * scaled)
+        )
     terms = blank.terms(places)[:, used]
-    scaled = not own and _needs_scaling(terms)
     centre = terms.mean(axis=0) * scaled
     scale = np.where(scaled & (terms.std(axis=0) > 0), terms.std(axis=0), 1)
     neuron = learner if own else Perceptron(exact=not scaled and len(points) <= 200)
@@ -102,26 +110,25 @@ def _two_inputs(subject: Subject, inputs: Sequence[str] | None) -> list[int]:
     if len(subject.classes) > 2:
         raise RosenblattError(
             f"One neuron tells two classes apart, and this model has {len(subject.classes):,}. "
-            "Train it with --positive LABEL."
+            f"Train it with {option('positive', 'LABEL')}.",
+            "option",
         )
     chosen = choose_inputs(subject, inputs)
-    if chosen is None and isinstance(subject.learner, Model):
-        sizes = influence(subject.weights, subject.learner.deviation)[subject.inputs]
-        chosen = sorted(subject.inputs[at] for at in strongest(sizes, 2))
+    if chosen is None and subject.deviation is not None:
+        sizes = influence(subject.weights[:, : len(subject.names)], subject.deviation)
+        if subject.profile:
+            starts, sizes = Columns(subject.learner.encoding).starts, np.zeros(len(sizes))
+            for each in subject.profile.effects:
+                sizes[starts[each.column]] = each.influence()
+        chosen = sorted(subject.inputs[at] for at in strongest(sizes[subject.inputs], 2))
     if chosen is None or len(chosen) != 2 or (isinstance(subject.learner, Perceptron) and inputs):
         raise RosenblattError("A moving line needs two inputs. Train on exactly two.")
     return chosen
 
 
-def _products(chosen: list[int]) -> dict[int, tuple[int, int]]:
-    """Which two features make each of a `Surface`'s curved terms."""
-    x, y = chosen
-    return {2: (x, x), 3: (min(x, y), max(x, y)), 4: (y, y)}
-
-
-def _needs_scaling(terms: np.ndarray) -> bool:
+def _needs_scaling(places: np.ndarray) -> bool:
     """Unless the inputs are small and near 0, the line spends most updates out of sight."""
-    reach, span = abs(terms[:, :2]).max(axis=0), np.ptp(terms[:, :2], axis=0)
+    reach, span = abs(places).max(axis=0), np.ptp(places, axis=0)
     return bool(((reach < 0.5) | (reach > 10) | (span < reach / 2)).any())
 
 
@@ -149,7 +156,7 @@ class Film:
         self,
         subject: Subject,
         chosen: list[int],
-        points: Points,
+        points: DrawnRows,
         places: np.ndarray,
         caption: list[str],
     ) -> None:
@@ -212,6 +219,6 @@ class Film:
 
 def _dotted(ax: Axes, surface: plane.Surface) -> None:
     grid = np.meshgrid(np.linspace(*ax.get_xlim(), 101), np.linspace(*ax.get_ylim(), 101))
-    sums = surface.terms(np.stack(grid, axis=-1).reshape(-1, 2)) @ surface.weights[0] + surface.bias
+    sums = surface.answers(np.stack(grid, axis=-1).reshape(-1, 2)).score
     if sums.min() < 0 < sums.max():
         ax.contour(*grid, sums.reshape(101, 101), [0], colors=style.GREY, linestyles=":")

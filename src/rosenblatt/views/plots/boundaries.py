@@ -5,22 +5,24 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateFormatter, AutoDateLocator
 
-from rosenblatt.errors import RosenblattError
-from rosenblatt.model.decision import decide
+from rosenblatt.errors import RosenblattError, option
+from rosenblatt.features.matrices import columns_of
 from rosenblatt.neuron import Perceptron
+from rosenblatt.tracing import linear
 from rosenblatt.views.console import count
 from rosenblatt.views.plots import style
 from rosenblatt.views.plots.plane import (
+    Slice,
     Surface,
     class_key,
     draw_points,
     draw_regions,
     frame,
+    slice_of,
     widest_spread,
 )
-from rosenblatt.views.plots.points import Points, columns_of, read_points
+from rosenblatt.views.plots.rows import DrawnRows, read_rows
 from rosenblatt.views.plots.subject import Subject
 
 _MOST_STRIPS = 26
@@ -38,19 +40,21 @@ def boundary(
     """Draw the boundary, with its equation and any rows of `data`.
 
     One or two inputs are drawn as they are. More are seen along the score, so that every row is
-    on its true side. `inputs` names two to draw instead, with the rest held at their means.
+    on its true side. `inputs` names two to draw instead, with the rest held at their means
+    or, for a curved model, at their typical values.
     """
     subject = Subject.of(learner, data, names)
     chosen = choose_inputs(subject, inputs)
-    points = None if data is None else read_points(subject, data, y)
+    points = None if data is None else read_rows(subject, data, y)
     if points is None and subject.mean is None and len(subject.inputs) > 2:
         raise RosenblattError("With more than two inputs, the boundary needs rows: give X and y.")
     if chosen is not None:
         return _along_inputs(style.axes(ax), subject, points, chosen)
     if points is None:
         raise RosenblattError(
-            f"The model has {len(subject.inputs):,} inputs. To draw its boundary, give DATA, or "
-            "name two of them with --inputs."
+            f"The model has {len(subject.inputs):,} inputs. To draw its boundary, give it data, "
+            f"or name two of them with {option('inputs')}.",
+            "option",
         )
     view = {2: _along_score, 3: _along_two_scores}.get(len(subject.classes), _by_lead)
     return view(style.axes(ax), subject, points)
@@ -61,40 +65,47 @@ def choose_inputs(subject: Subject, inputs: Sequence[str] | None) -> list[int] |
         return subject.inputs if len(subject.inputs) <= 2 else None
     chosen = [subject.find(name) for name in inputs]
     if len(chosen) != 2 or chosen[0] == chosen[1]:
-        raise RosenblattError("--inputs needs the names of two different inputs.")
+        raise RosenblattError(
+            f"{option('inputs')} needs the names of two different inputs.", "option"
+        )
     return chosen
 
 
-def placed(subject: Subject, points: Points, chosen: list[int]) -> tuple[Points, np.ndarray, str]:
+def placed(
+    subject: Subject, points: DrawnRows, chosen: list[int]
+) -> tuple[DrawnRows, np.ndarray, str]:
     """The rows that have values for these features, those values, and a word on the others."""
     flags = [subject.gaps[at] for at in chosen if at in subject.gaps]
-    whole = np.flatnonzero(~columns_of(points.features, flags).any(axis=1))
+    whole = np.flatnonzero(~columns_of(points.inputs, np.array(flags, int)).any(axis=1))
     if not len(whole):
-        raise RosenblattError("Every row lacks a value for an input drawn. Choose other --inputs.")
+        raise RosenblattError(
+            f"Every row lacks a value for an input drawn. Choose other {option('inputs')}."
+        )
     lacking = len(points) - len(whole)
     remark = f"Not drawn: {count(lacking, 'row')} with a value missing." if lacking else ""
     points = points.take(whole)
-    return points, columns_of(points.features, chosen), remark
+    return points, columns_of(points.inputs, np.array(chosen)), remark
 
 
-def _along_inputs(ax: Axes, subject: Subject, points: Points | None, chosen: list[int]) -> Axes:
-    held = subject.mean
+def _along_inputs(ax: Axes, subject: Subject, points: DrawnRows | None, chosen: list[int]) -> Axes:
+    held = subject.profile.typical if subject.profile else subject.mean
     if held is None:
-        held = np.zeros(len(subject.names)) if points is None else points.features.mean(axis=0)
+        held = np.zeros(len(subject.names)) if points is None else points.inputs.mean(axis=0)
     held = np.array(held, float)
     held[list(subject.gaps.values())] = 0
-    surface, names = Surface.through(subject, chosen, held), [subject.names[at] for at in chosen]
+    surface, names = slice_of(subject, chosen, held), [subject.names[at] for at in chosen]
     others, caption = len(subject.inputs) - len(chosen), []
     if others:
-        caption.append(f"This is a slice, with {count(others, 'other input')} held at the mean.")
+        where = "as in a typical row" if subject.profile else "at the mean"
+        caption.append(f"This is a slice, with {count(others, 'other input')} held {where}.")
     if points is None:
-        places, key = _likely_places(subject, surface, chosen), class_key(subject.classes, False)
+        places, key = _likely_places(subject, chosen), class_key(subject.classes, False)
     else:
         caption.append(points.summary())
         points, places, remark = placed(subject, points, chosen)
         if len(chosen) == 1:
             places = np.column_stack([places, _strips(points.truth)])
-        seen = decide(surface.terms(places), surface.weights, surface.bias).guess
+        seen = surface.answers(places).guess
         if others and (astray := int((seen != points.guess).sum())):
             caption.append(f"So {count(astray, 'point')} got an answer other than the tint's.")
         caption.append(remark)
@@ -103,13 +114,13 @@ def _along_inputs(ax: Axes, subject: Subject, points: Points | None, chosen: lis
             caption.append(f"On the line, it answers {style.short(answer)}.")
         key = draw_points(ax, places, points, subject.classes)
     if len(places) < 10 and subject.mean is not None:  # too few rows to give the scale
-        places = np.vstack([places, _likely_places(subject, surface, chosen)])
+        places = np.vstack([places, _likely_places(subject, chosen)])
     caption.append(frame(ax, places, trim=True))
     for axis, at in zip((ax.xaxis, ax.yaxis), chosen, strict=False):
         if at in subject.dates:
-            axis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=6))
-            axis.set_major_formatter(AutoDateFormatter(locator))
-            caption.append(f"In equations, {style.short(subject.names[at])} is days since 1970.")
+            style.as_dates(axis)
+            unit = f"In equations, {style.short(subject.names[at])} is days since 1970."
+            caption.append("" if subject.profile else unit)
     ax.set_xlabel(style.short(names[0], 40))
     if len(chosen) == 2:
         ax.set_ylabel(style.short(names[1], 40))
@@ -123,29 +134,32 @@ def _along_inputs(ax: Axes, subject: Subject, points: Points | None, chosen: lis
 
 def _headed(
     subject: Subject,
-    surface: Surface,
+    surface: Surface | Slice,
     names: list[str],
     meeting: list[tuple[int, int]],
     caption: list[str],
 ) -> tuple[str, list[str]]:
     """A straight line's equation is the title. Longer ones go in the caption."""
-    curved, classes = surface.weights[:, 2:].any(), subject.classes
-    if len(classes) == 2:
-        equation = surface.equation(names)
-        if equation is None:
-            return "No boundary: every point here gets the same answer", caption
-        if not meeting:
-            caption = [*caption, "The boundary lies outside the picture."]
-        return ("A curved boundary", [f"{equation}\n", *caption]) if curved else (equation, caption)
-    edges = [
-        f"{style.short(classes[a], 16)} | {style.short(classes[b], 16)}: "
-        f"{surface.equation(names, a, b)}\n"
-        for a, b in ([] if curved or len(classes) > 3 else meeting)
-    ]
-    return f"The regions of {len(classes):,} classes", [*edges, *caption]
+    classes, flat = subject.classes, surface if isinstance(surface, Surface) else None
+    if len(classes) > 2:
+        edges = [
+            f"{style.short(classes[a], 16)} | {style.short(classes[b], 16)}: "
+            f"{flat.equation(names, a, b)}\n"
+            for a, b in meeting
+            if flat and len(classes) == 3
+        ]
+        return f"The regions of {len(classes):,} classes", [*edges, *caption]
+    title = flat.equation(names) if flat else "A curved boundary"
+    if title is None:
+        return "No boundary: every point here gets the same answer", caption
+    if subject.has_products and len(subject.names) <= 2:
+        terms = [style.short(name, 60) for name in Subject.of_weights(subject.learner).names]
+        summed = zip([*subject.weights[0], subject.bias[0]], [*terms, ""], strict=True)
+        caption = [f"{linear(summed, 3, bracket=False)} = 0\n", *caption]
+    return title, [*caption, "" if meeting else "The boundary lies outside the picture."]
 
 
-def _likely_places(subject: Subject, surface: Surface, chosen: list[int]) -> np.ndarray:
+def _likely_places(subject: Subject, chosen: list[int]) -> np.ndarray:
     """Two corners of a view with no rows: where training's rows were, or else round the line."""
     if subject.mean is not None and subject.deviation is not None:
         mean, deviation = subject.mean[chosen], subject.deviation[chosen]
@@ -153,8 +167,8 @@ def _likely_places(subject: Subject, surface: Surface, chosen: list[int]) -> np.
         if np.allclose(deviation**2, mean * (1 - mean)):  # inputs of 0 and 1
             corners = np.outer([0, 1], np.ones(len(chosen)))
     else:
-        weights = surface.weights[0, : len(chosen)]
-        nearest = -surface.bias[0] * weights / (weights @ weights or 1)
+        weights = subject.weights[0, chosen]
+        nearest = -subject.bias[0] * weights / (weights @ weights or 1)
         reach = max(abs(nearest).max(), 1)
         corners = nearest + np.outer([-1, 1], np.full(len(chosen), reach))
         if abs(nearest - 0.5).max() < 1:
@@ -166,25 +180,23 @@ def _strips(positions: np.ndarray) -> np.ndarray:
     return positions + np.random.default_rng(0).uniform(-0.3, 0.3, len(positions))
 
 
-def _along_score(ax: Axes, subject: Subject, points: Points) -> Axes:
-    score = points.features @ subject.weights[0] + subject.bias[0]
-    places = np.column_stack([score, widest_spread(points.features, score)])
+def _along_score(ax: Axes, subject: Subject, points: DrawnRows) -> Axes:
+    score = subject.answers(points.inputs).score
+    places = np.column_stack([score, widest_spread(points.inputs, score)])
     first, second = (style.short(name, 20) for name in subject.classes)
     ax.set(xlabel=f"←  {first}        score        {second}  →", yticks=[])
     ax.set_ylabel("widest remaining spread")
-    left_out = f"The other {count(len(subject.names) - 2, 'direction')} cannot change an answer."
-    caption = ["Each row is drawn at its true score.", left_out]
+    caption = ["Each row is drawn at its true score."]
     return _projected(ax, subject, points, places, Surface.flat([[1, 0]], [0]), caption)
 
 
-def _along_two_scores(ax: Axes, subject: Subject, points: Points) -> Axes:
+def _along_two_scores(ax: Axes, subject: Subject, points: DrawnRows) -> Axes:
     """Only the differences between scores matter, and three scores have just two."""
-    sums = points.features @ subject.weights.T + subject.bias
+    sums = subject.answers(points.inputs).scores
     first, second, third = (style.short(name, 16) for name in subject.classes)
     ax.set_xlabel(f"score of {second} − score of {first}")
     ax.set_ylabel(f"score of {third} − score of {second}")
-    left_out = f"The other {count(len(subject.names) - 2, 'direction')} cannot change an answer."
-    caption = ["Each row is drawn at its true scores.", left_out]
+    caption = ["Each row is drawn at its true scores."]
     surface = Surface.flat([[0, 0], [1, 0], [1, 1]], [0, 0, 0])
     return _projected(ax, subject, points, np.diff(sums, axis=1), surface, caption)
 
@@ -192,7 +204,7 @@ def _along_two_scores(ax: Axes, subject: Subject, points: Points) -> Axes:
 def _projected(
     ax: Axes,
     subject: Subject,
-    points: Points,
+    points: DrawnRows,
     places: np.ndarray,
     surface: Surface,
     caption: list[str],
@@ -203,7 +215,13 @@ def _projected(
     draw_regions(ax, surface, subject.classes)
     key = draw_points(ax, places, points, subject.classes)
     style.legend(ax, key, subject.target and style.short(subject.target, 18))
-    title = f"The boundary in {len(subject.names):,} features, seen edge-on"
+    title = f"The boundary in {len(subject.names):,} inputs, seen edge-on"
+    others = count(len(subject.names) - 2, "direction")
+    if subject.is_plane:
+        caption.append(f"The other {others} cannot change an answer.")
+    else:
+        title = f"A curved boundary in {len(subject.names):,} inputs, laid flat"
+        caption.append("A slice along two inputs shows its bends.")
     return style.finish(ax, title, [*caption, points.summary(), beyond])
 
 
@@ -212,18 +230,18 @@ def _with_zero(limits: tuple[float, float]) -> tuple[float, float]:
     return min(limits[0], -room), max(limits[1], room)
 
 
-def _by_lead(ax: Axes, subject: Subject, points: Points) -> Axes:
+def _by_lead(ax: Axes, subject: Subject, points: DrawnRows) -> Axes:
     """No plane shows the regions of four classes truly, but each row's lead can be shown."""
     assert points.totals is not None
     rows, wrong = points.totals
     shown = np.unique(points.truth)
-    caption = [f"No flat picture holds {len(subject.classes):,} classes in this many features."]
+    caption = [f"No flat picture holds {len(subject.classes):,} classes in this many inputs."]
     if len(shown) > _MOST_STRIPS:
         shown = shown[np.argsort(-wrong[shown] / rows[shown], kind="stable")[:_MOST_STRIPS]]
         caption.append(f"These {_MOST_STRIPS} have the greatest share of mistakes.")
     caption.append(points.summary())
     points = points.take(np.flatnonzero(np.isin(points.truth, shown)))
-    sums, every = points.features @ subject.weights.T + subject.bias, np.arange(len(points))
+    sums, every = subject.answers(points.inputs).scores, np.arange(len(points))
     own = sums[every, points.truth]
     sums[every, points.truth] = -np.inf
     heights = _strips((points.truth[:, None] == shown).argmax(axis=1))

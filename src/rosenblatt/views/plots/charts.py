@@ -7,13 +7,15 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from rosenblatt.errors import RosenblattError
+from rosenblatt.features.examples import read_labelled
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
 from rosenblatt.neuron import Perceptron
+from rosenblatt.reading.source import Source
 from rosenblatt.reading.tables.frames import label_series
 from rosenblatt.views.console import count, percent
 from rosenblatt.views.plots import style
-from rosenblatt.views.plots.points import codes_of, given_rows
+from rosenblatt.views.plots.rows import codes_of, given_rows
 from rosenblatt.views.plots.subject import Subject
 
 _MOST_CLASSES = 30
@@ -21,6 +23,7 @@ _ENDINGS = {
     "converged": "It converged after {}.",
     "plateau": "It stopped after {}, when it no longer improved.",
     "max_epochs": "It had not converged after {}.",
+    "held_out": "It stopped after {}, which did best on held-out rows.",
 }
 
 
@@ -30,7 +33,7 @@ def mistakes(learner: Any, *, ax: Axes | None = None) -> Axes:
     ax = style.axes(ax)
     dots = len(epochs) <= 40
     (line,) = ax.plot(epochs, wrong, color=style.FOR, lw=2, marker="o" * dots, clip_on=False)
-    caption = [_ENDINGS[reason].format(count(int(epochs[-1]), "epoch"))]
+    caption = [_ENDINGS.get(reason, "It stopped after {}.").format(count(int(epochs[-1]), "epoch"))]
     if (updates != wrong).any():
         (other,) = ax.plot(epochs, updates, "--", color=style.AGAINST, lw=2, clip_on=False)
         style.legend(ax, [(other, "updates"), (line, "mistakes")])
@@ -62,7 +65,7 @@ def _history(learner: Any) -> tuple[np.ndarray, str]:
 
 def confusion(learner: Any, data: Any = None, y: Any = None, *, ax: Axes | None = None) -> Axes:
     """Draw the confusion matrix on labelled rows, or that of an `Evaluation`."""
-    evaluation = learner if isinstance(learner, Evaluation) else _evaluate(learner, data, y)
+    evaluation = evaluated(learner, data, y)
     names, caption = evaluation.names, ["Shade is the share of the true class's rows."]
     if len(names) > _MOST_CLASSES:
         caption.append(f"These are the {_MOST_CLASSES} most confused of {len(names):,} classes.")
@@ -84,18 +87,23 @@ def confusion(learner: Any, data: Any = None, y: Any = None, *, ax: Axes | None 
     return style.finish(ax, title, caption)
 
 
-def _evaluate(learner: Any, data: Any, y: Any) -> Evaluation:
+def evaluated(learner: Any, data: Any, y: Any) -> Evaluation:
+    if isinstance(learner, Evaluation):
+        return learner
     if data is None or (y is None and not isinstance(learner, Model)):
-        raise RosenblattError("A confusion matrix needs rows and their labels.")
+        raise RosenblattError("This picture needs rows and their labels.")
+    if isinstance(data, Source):
+        return learner.assess(read_labelled(data, learner.encoding.schema), data)
     if isinstance(learner, Model):
         return learner.evaluate(data, y)
     subject = Subject.of(learner, data)
-    guess = subject.guess(given_rows(subject, data))
-    labels = label_series(y, len(guess)).fill_null("(no label)")
+    answers = subject.answers(given_rows(subject, data))
+    labels = label_series(y, len(answers.guess)).fill_null("(no label)")
     truth, evaluation = codes_of(subject.classes, labels), Evaluation(subject.classes)
-    strangers, which = np.unique(labels.filter(truth < 0).to_numpy(), return_inverse=True)
+    unknown, which = np.unique(labels.filter(truth < 0).to_numpy(), return_inverse=True)
     truth[truth < 0] = len(subject.classes) + which
-    evaluation.add(truth, guess, [*subject.classes, *strangers])
+    evaluation.add(truth, answers.guess, [*subject.classes, *unknown])
+    evaluation.add_ranks(truth, answers.scores)
     return evaluation
 
 

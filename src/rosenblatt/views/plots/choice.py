@@ -1,25 +1,57 @@
 """Which picture `rosenblatt plot` draws."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from rosenblatt.errors import RosenblattError
-from rosenblatt.features.examples import read_labelled
+from matplotlib.axes import Axes
+
+from rosenblatt.errors import RosenblattError, option
 from rosenblatt.model.model import Model
 from rosenblatt.notes import Notes
 from rosenblatt.reading.source import Source
-from rosenblatt.views import plots
-from rosenblatt.views.plots import style
+from rosenblatt.views.plots import charts, ranking, style
+from rosenblatt.views.plots.animation import animate
+from rosenblatt.views.plots.boundaries import boundary
+from rosenblatt.views.plots.curves import effects
+from rosenblatt.views.plots.diagram import neuron
+from rosenblatt.views.plots.proofs import proof
 from rosenblatt.views.plots.subject import Subject
+from rosenblatt.views.plots.weighting import weights
 
-_NEEDS_DATA = ("confusion", "proof", "learning")
+
+def _proof(model: Model, data: Source, ax: Axes) -> Axes:
+    return proof(data, ax=ax, model=model)
+
+
+_PICTURES: dict[str, tuple[Callable[..., Any], tuple[str, ...]]] = {
+    "boundary": (boundary, ("data", "inputs")),
+    "weights": (weights, ("label", "top")),
+    "effects": (effects, ("label", "top")),
+    "mistakes": (charts.mistakes, ()),
+    "neuron": (neuron, ("label",)),
+    "confusion": (charts.confusion, ("data",)),
+    "roc": (ranking.roc, ("data", "label")),
+    "precision-recall": (ranking.precision_recall, ("data", "label")),
+    "calibration": (ranking.calibration, ("data", "label")),
+    "proof": (_proof, ("data",)),
+    "learning": (animate, ("data", "inputs")),
+}
+"""Each kind's function, and the fields of a `Request` that it takes."""
+_SPELT = {
+    "data": "DATA",
+    "inputs": option("inputs"),
+    "label": option("class"),
+    "top": option("top"),
+}
 
 
 @dataclass(frozen=True)
 class Request:
     model: Model
-    source: Source | None
+    data: Source | None
     path: Path
     inputs: tuple[str, str] | None
     label: str | None
@@ -28,49 +60,33 @@ class Request:
     def usual_kind(self) -> str:
         if self.path.suffix.lower() == ".gif":
             return "learning"
-        if self.label is not None or self.top is not None:
-            return "weights"
-        if self.inputs or self.source or len(Subject.of(self.model).inputs) <= 2:
+        plain = self.label is None and self.top is None
+        if plain and (self.inputs or self.data or self._has_two_inputs()):
             return "boundary"
-        return "weights"
+        pixel_map = self.model.encoding.grid and self.top is None
+        return "effects" if self.model.profile and not pixel_map else "weights"
 
     def write(self, kind: str, notes: Notes) -> None:
         ending = style.file_format(self.path, ["gif"] if kind == "learning" else style.FORMATS)
-        if self.source is None and kind in _NEEDS_DATA:
-            raise RosenblattError(f"The {kind} picture needs labelled rows. Give DATA after MODEL.")
-        for name, given, kinds in (
-            ("DATA", self.source, ("boundary", *_NEEDS_DATA)),
-            ("--inputs", self.inputs, ("boundary", "learning")),
-            ("--class", self.label, ("weights", "neuron")),
-            ("--top", self.top, ("weights",)),
-        ):
-            if given is not None and kind not in kinds:
-                notes.remark(f"The {kind} picture makes no use of {name}.")
+        draw, taken = _PICTURES[kind]
+        if self.data is None and "data" in taken and kind != "boundary":
+            raise RosenblattError(
+                f"The {kind} picture needs labelled rows. Give DATA after MODEL.", "option"
+            )
+        for name, spelt in _SPELT.items():
+            if getattr(self, name) is not None and name not in taken:
+                notes.remark(f"The {kind} picture makes no use of {spelt}.")
+        given = {name: getattr(self, name) for name in taken}
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("ignore" if ending == "svg" else "always", style.MissingFont)
             warnings.filterwarnings("ignore", "Glyph .* missing from")
-            self._draw(kind)
+            if kind == "learning":
+                draw(self.model, path=self.path, **given)
+            else:
+                style.save(draw(self.model, ax=style.detached_axes(), **given), self.path)
         for each in caught:
             notes.warn(str(each.message))
 
-    def _draw(self, kind: str) -> None:
-        model, source = self.model, self.source
-        if kind == "learning":
-            plots.animate(model, source, path=self.path, inputs=self.inputs)
-            return
-        ax = style.detached_axes()
-        if kind == "boundary":
-            plots.boundary(model, source, ax=ax, inputs=self.inputs)
-        elif kind == "mistakes":
-            plots.mistakes(model, ax=ax)
-        elif kind == "weights":
-            plots.weights(model, ax=ax, label=self.label, top=self.top)
-        elif kind == "neuron":
-            plots.neuron(model, ax=ax, label=self.label)
-        elif kind == "proof":
-            plots.proof(source, ax=ax, model=model)
-        else:
-            assert source is not None
-            rows = read_labelled(source, model.encoding.schema)
-            plots.confusion(model.assess(rows, source), ax=ax)
-        plots.save(ax, self.path)
+    def _has_two_inputs(self) -> bool:
+        """Or one. Each may have another that says that it is missing."""
+        return self.model.encoding.input_width <= 4 and len(Subject.of(self.model).inputs) <= 2

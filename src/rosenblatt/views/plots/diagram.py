@@ -7,7 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle, FancyArrowPatch, Rectangle
 
-from rosenblatt.model.explanation import class_weights, find_class, influence, strongest
+from rosenblatt.features.columns import Columns
+from rosenblatt.model.profile import Profile
+from rosenblatt.model.weights import class_weights, find_class, influence, strongest
 from rosenblatt.neuron import Perceptron
 from rosenblatt.tracing import linear, spell
 from rosenblatt.views.console import count
@@ -22,10 +24,12 @@ def neuron(
     learner: Any, *, ax: Axes | None = None, label: Any = None, names: Sequence[str] | None = None
 ) -> Axes:
     """Draw the neuron with its weights. Of many classes, `label` chooses whose."""
-    subject = Subject.of(learner, None, names)
+    subject = Subject.of_weights(learner, None, names)
     classes, many = subject.classes, len(subject.classes) > 2
     chosen = 0 if label is None else find_class(classes, label)
     chosen = chosen if many else 1
+    if subject.profile:
+        return _with_units(style.axes(ax), subject, subject.profile, chosen)
     scale = np.ones(len(subject.names)) if subject.deviation is None else subject.deviation
     sizes = influence(subject.weights, scale, chosen)
     shown = np.sort(strongest(sizes, _MOST_INPUTS))
@@ -49,25 +53,55 @@ def neuron(
         more = f"{rest:,} more …"
         ax.text(0.3, next(heights), more, ha="right", va="center", size=12, color=style.GREY)
     _input(ax, f"bias: {constant}", next(heights), bias_weight, 1.5)
-    first, second = (style.short(classes[at], 14) for at in (0, chosen))
-    _body(ax, "highest?" if many else f"sum {test}?", not many)
-    answer = f"yes: {second}\nno: {'another' if many else first}"
-    ax.text(_OUTPUT + 0.1, 0, answer, va="center", size=13, linespacing=1.6)
-    left = 0.1 - 0.19 * max(map(len, [*inputs, "bias: 1"]))
-    ax.set(xlim=(left, _OUTPUT + 0.2 * (len(second) + 8)), ylim=(-3.1, 3.1), aspect=1, anchor="NW")
-    ax.set_axis_off()
     if rest:
         caption = f"The strongest {len(shown)} of {count(len(subject.names), 'input')} are drawn."
     else:
         caption = f"sum = {linear([*zip(own, inputs, strict=True), (bias, '')])}"
+    return _finish(ax, subject, chosen, test, [*inputs, "bias: 1"], caption)
+
+
+def _with_units(ax: Axes, subject: Subject, profile: Profile, chosen: int) -> Axes:
+    """Columns feed the association units, whose many weights mean nothing one by one."""
+    encoding = subject.learner.encoding
+    columns = Columns(encoding)
+    shown = sorted(each.column for each in profile.ranked(chosen)[:_MOST_INPUTS])
+    names = [style.short(columns[at].name, 18) for at in shown]
+    names += [f"{len(columns) - len(shown):,} more …"] * (len(columns) > len(shown))
+    reach = min(2.7, 0.6 * len(names))
+    for name, height in zip(names, np.linspace(reach, -reach, len(names)), strict=True):
+        _socket(ax, name, height)
+        ax.plot([0.65, 1.8], [height, height / 4], color=style.GREY, linewidth=1, zorder=1)
+    ax.add_patch(Rectangle((1.8, -0.9), 2.2, 1.8, facecolor="white", edgecolor=style.INK))
+    units = f"{encoding.width - encoding.input_width:,}\nassociation\nunits"
+    ax.text(2.9, 0, units, ha="center", va="center", size=11)
+    ax.plot([4, _SUM], [0, 0], color=style.FOR, linewidth=4, zorder=1)
+    caption = "The units are fixed. The neuron learns a weight for each, and one for each input."
+    return _finish(ax, subject, chosen, "> 0", names, caption)
+
+
+def _finish(
+    ax: Axes, subject: Subject, chosen: int, test: str, inputs: list[str], caption: str
+) -> Axes:
+    classes, many = subject.classes, len(subject.classes) > 2
+    first, second = (style.short(classes[at], 14) for at in (0, chosen))
+    _body(ax, "highest?" if many else f"sum {test}?", not many)
+    answer = f"yes: {second}\nno: {'another' if many else first}"
+    ax.text(_OUTPUT + 0.1, 0, answer, va="center", size=13, linespacing=1.6)
+    left = 0.1 - 0.19 * max(map(len, inputs))
+    ax.set(xlim=(left, _OUTPUT + 0.2 * (len(second) + 8)), ylim=(-3.1, 3.1), aspect=1, anchor="NW")
+    ax.set_axis_off()
     title = f"The neuron for {second}, one of {len(classes):,}" if many else "The neuron"
     return style.finish(ax, title, [caption])
 
 
-def _input(ax: Axes, name: str, height: float, weight: Any, width: float) -> None:
-    colour = style.FOR if weight > 0 else style.AGAINST if weight < 0 else style.PALE
+def _socket(ax: Axes, name: str, height: float) -> None:
     ax.text(0.3, height, name, ha="right", va="center", size=12)
     ax.add_patch(Circle((0.65, height), 0.17, facecolor="white", edgecolor=style.INK, zorder=3))
+
+
+def _input(ax: Axes, name: str, height: float, weight: Any, width: float) -> None:
+    colour = style.FOR if weight > 0 else style.AGAINST if weight < 0 else style.PALE
+    _socket(ax, name, height)
     start, end = np.array([0.65, height]), np.array([_SUM, 0])
     tip = end + (start - end) * 0.64 / np.linalg.norm(start - end)
     ax.plot(*np.transpose([start, tip]), color=colour, linewidth=width, zorder=1)

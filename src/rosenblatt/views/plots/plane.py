@@ -9,20 +9,23 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from rosenblatt.features.matrices import Matrix
-from rosenblatt.model.decision import decide
+from rosenblatt.model.decision import Answers, decide, rank
+from rosenblatt.model.probing import Probe
 from rosenblatt.tracing import line_equation, linear, spell
 from rosenblatt.views.console import count
 from rosenblatt.views.plots import style
-from rosenblatt.views.plots.points import Points
+from rosenblatt.views.plots.rows import DrawnRows
 from rosenblatt.views.plots.subject import Subject
 
 MOST_IN_KEY = 12
 _MOST_NAMED_REGIONS = 40
+_FINE, _COARSE = 301, 81
+"""Steps across the picture at which scores are found."""
 
 
 @dataclass(frozen=True)
 class Surface:
-    """Each neuron's sum as a function of x and y."""
+    """A bare plane over x and y and their products, such as a textbook neuron's or a proof's."""
 
     weights: np.ndarray
     """For u, v, u², uv and v², where (u, v) is a point less the `origin`."""
@@ -33,20 +36,12 @@ class Surface:
     def flat(cls, weights: Any, bias: Any) -> "Surface":
         return cls(np.pad(np.array(weights, float), ((0, 0), (0, 3))), np.array(bias, float))
 
-    @classmethod
-    def through(cls, subject: Subject, axes: list[int], held: np.ndarray) -> "Surface":
-        """The model along one or two features, with the others as in `held`."""
-        plain = len(subject.names) - len(subject.pairs)
-        centres = np.zeros(plain)
-        centres[list(subject.centres)] = list(subject.centres.values())
-        at_origin, slopes = np.array(held[:plain], float), np.zeros((plain, 2))
-        at_origin[axes], slopes[axes, range(len(axes))] = centres[axes], 1
-        left, right = np.array(subject.pairs, int).reshape(-1, 2).T
-        (a, da), (b, db) = (((at_origin - centres)[at], slopes[at].T) for at in (left, right))
-        products = [*(a * db + b * da), da[0] * db[0], da[0] * db[1] + da[1] * db[0], da[1] * db[1]]
-        terms = np.vstack([np.pad(slopes, ((0, 0), (0, 3))), np.transpose(products)])
-        bias = subject.bias + subject.weights @ np.concatenate([at_origin, a * b])
-        return cls(subject.weights @ terms, bias, (*centres[axes], 0)[:2])
+    @property
+    def steps(self) -> int:
+        return _FINE if len(self.bias) > 1 or self.weights[:, 2:].any() else 2
+
+    def answers(self, places: np.ndarray) -> Answers:
+        return decide(self.terms(places), self.weights, self.bias)
 
     def terms(self, places: np.ndarray) -> np.ndarray:
         u, v = (places - self.origin).T
@@ -67,6 +62,33 @@ class Surface:
         )
         terms = zip([*weights, bias], [u, v, f"{u}²", f"{u}·{v}", f"{v}²", ""], strict=True)
         return f"{linear(terms, 3)} = 0"
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A model that is not flat, scored along one or two inputs with the others as in `held`."""
+
+    probe: Probe
+    axes: np.ndarray
+    held: np.ndarray
+
+    @property
+    def steps(self) -> int:
+        return _FINE if len(self.probe.bent) <= 20 else _COARSE
+
+    def answers(self, places: np.ndarray) -> Answers:
+        values, back = np.unique(places[:, : len(self.axes)], axis=0, return_inverse=True)
+        return rank(self.probe.along(self.held, self.axes, values)[back.ravel()])
+
+
+def slice_of(subject: Subject, axes: list[int], held: np.ndarray) -> Surface | Slice:
+    """A plane's slice is a plane again, which has an equation."""
+    if subject.model and not subject.is_plane:
+        return Slice(Probe(subject.model), np.array(axes), held)
+    at_zero = held.copy()
+    at_zero[axes] = 0
+    slopes = np.pad(subject.weights[:, axes], ((0, 0), (0, 2 - len(axes))))
+    return Surface.flat(slopes, subject.answers(at_zero[None]).scores[0, -len(slopes) :])
 
 
 def frame(ax: Axes, places: np.ndarray, room: float = 0.08, trim: bool = False) -> str:
@@ -95,12 +117,12 @@ def frame(ax: Axes, places: np.ndarray, room: float = 0.08, trim: bool = False) 
     return f"Beyond the edges: {count(beyond, 'far point')}." if beyond else ""
 
 
-def draw_regions(ax: Axes, surface: Surface, classes: list[str]) -> list[tuple[int, int]]:
+def draw_regions(ax: Axes, surface: Surface | Slice, classes: list[str]) -> list[tuple[int, int]]:
     """Tint each class's region and outline it. Returns the pairs of classes that meet."""
-    steps = 301 if len(classes) > 2 or surface.weights[:, 2:].any() else 2
+    steps = surface.steps
     xs, ys = np.linspace(*ax.get_xlim(), steps), np.linspace(*ax.get_ylim(), steps)
     grid = np.stack(np.meshgrid(xs, ys), axis=-1)
-    answers = decide(surface.terms(grid.reshape(-1, 2)), surface.weights, surface.bias)
+    answers = surface.answers(grid.reshape(-1, 2))
     winner, lead = (each.reshape(steps, steps) for each in (answers.guess, abs(answers.score)))
     present = np.unique(winner).tolist()
     for index in present:
@@ -123,7 +145,7 @@ def draw_regions(ax: Axes, surface: Surface, classes: list[str]) -> list[tuple[i
 
 
 def draw_points(
-    ax: Axes, places: np.ndarray, points: Points, classes: list[str], faded: bool = False
+    ax: Axes, places: np.ndarray, points: DrawnRows, classes: list[str], faded: bool = False
 ) -> list[tuple[Any, str]]:
     """Draw rows by class, with a ring round each mistake. Returns the entries for a key."""
     size = float(np.clip(700 / len(points) ** 0.56, 9, 190))

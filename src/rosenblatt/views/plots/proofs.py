@@ -10,13 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from rosenblatt.errors import RosenblattError
-from rosenblatt.model.decision import decide
+from rosenblatt.features.matrices import dense
+from rosenblatt.model.decision import rank
 from rosenblatt.model.model import Model
 from rosenblatt.separability import Proof, separability
 from rosenblatt.separability.proof import MAX_VALUES, SECONDS, Deadline
 from rosenblatt.tracing.wording import spell_margin
 from rosenblatt.views.plots import plane, style
-from rosenblatt.views.plots.points import MOST_DRAWN, Points, as_matrix, columns_of, read_points
+from rosenblatt.views.plots.rows import MOST_DRAWN, DrawnRows, as_matrix, read_rows
 from rosenblatt.views.plots.subject import Subject, input_names
 
 _MOST_ROWS = 200_000
@@ -34,17 +35,17 @@ def proof(
 ) -> Axes:
     """Draw the proof that a plane can split two classes, or that none can.
 
-    `data` is rows of numbers, or whatever a `model` reads, whose features are then used. Of a
-    model's many classes, a pair that cannot be split is looked for among those that it confuses.
+    `data` is rows of numbers, or whatever a `model` reads, whose inputs and products are then used.
+    Of a model's many classes, a pair that cannot be split is looked for among those it confuses.
     """
     if model is None:
         found = separability(data, y)
         subject, points = _plain_rows(data, y, names)
     else:
         subject = Subject.of(model, None, names)
-        sparse = getattr(model.encoding, "sparse", model.encoding.kind == "sparse")
-        most = _MOST_ROWS if sparse else min(_MOST_ROWS, MAX_VALUES // len(subject.names))
-        subject, points, found = _hardest_pair(subject, read_points(subject, data, y, most))
+        width = model.encoding.width if subject.has_products else len(subject.names)
+        most = _MOST_ROWS if model.encoding.sparse else min(_MOST_ROWS, MAX_VALUES // width)
+        subject, points, found = _hardest_pair(subject, read_rows(subject, data, y, most))
     if found.separable is None:
         raise RosenblattError(f"There is no proof to draw: {found.reason}. Try fewer rows.")
     shown = np.union1d(np.random.default_rng(0).permutation(len(points))[:MOST_DRAWN], found.rows)
@@ -57,34 +58,38 @@ def proof(
     return style.finish(ax, title, [caption, sample])
 
 
-def _plain_rows(X: Any, y: Any, names: Sequence[str] | None) -> tuple[Subject, Points]:
+def _plain_rows(X: Any, y: Any, names: Sequence[str] | None) -> tuple[Subject, DrawnRows]:
     matrix, (labels, truth) = as_matrix(X), np.unique(np.ravel(y), return_inverse=True)
     width = matrix.shape[1]
     plane = np.zeros((1, width)), np.zeros(1)
     subject = Subject(None, input_names(names, X, width), list(map(str, labels)), *plane)
-    return subject, Points(matrix, truth, truth, np.arange(len(truth)))
+    return subject, DrawnRows(matrix, truth, truth, np.arange(len(truth)))
 
 
-def _hardest_pair(subject: Subject, points: Points) -> tuple[Subject, Points, Proof]:
+def _hardest_pair(subject: Subject, points: DrawnRows) -> tuple[Subject, DrawnRows, Proof]:
     present = np.unique(points.truth)
     if not points.labelled or len(present) < 2:
         raise RosenblattError("A proof needs labelled rows of two classes. Add some.")
     pairs, deadline = [tuple(present)], Deadline(SECONDS)
     if len(present) > 2:
-        answers = decide(points.features, subject.weights[present], subject.bias[present])
+        answers = rank(subject.answers(points.inputs).scores[:, present])
         wrong = present[answers.guess] != points.truth
         rival = present[np.where(wrong, answers.guess, answers.runner_up)]
         telling = np.flatnonzero(wrong) if wrong.any() else [answers.score.argmin()]
         confused = Counter(tuple(sorted((points.truth[at], rival[at]))) for at in telling)
         pairs = [pair for pair, _ in confused.most_common(_MOST_PAIRS)]
-    results = []
+    results, products = [], subject.has_products
+    if products:
+        encoding = subject.learner.encoding
+        points = replace(points, inputs=encoding.expand(points.inputs))
+        subject = replace(subject, names=encoding.feature_names())
     for pair in pairs:
         rows = points.take(np.flatnonzero(np.isin(points.truth, pair)))
         truth = (rows.truth == pair[1]).astype(int)
-        found = separability(rows.features, truth, seconds=deadline.left)
+        found = separability(rows.inputs, truth, seconds=deadline.left)
         if found.separable and len(points) < points.rows:
             found = Proof(None, reason=f"only {len(points):,} of the rows could be examined")
-        if found.separable and subject.pairs and (found.margin or 0) < _noise(rows):
+        if found.separable and products and (found.margin or 0) < _noise(rows):
             found = Proof(None, reason="the gap is no wider than the rounding of the products")
         two = replace(subject, classes=[subject.classes[at] for at in pair])
         results.append((two, replace(rows, truth=truth, guess=truth), found))
@@ -93,21 +98,21 @@ def _hardest_pair(subject: Subject, points: Points) -> tuple[Subject, Points, Pr
     return results[0]
 
 
-def _noise(points: Points) -> float:
-    return 1e-13 * float(abs(points.features).max())
+def _noise(points: DrawnRows) -> float:
+    return 1e-13 * float(abs(points.inputs).max())
 
 
 def _is_flat(subject: Subject) -> bool:
     return len(subject.names) <= 2
 
 
-def _own_axes(ax: Axes, subject: Subject, points: Points) -> np.ndarray:
+def _own_axes(ax: Axes, subject: Subject, points: DrawnRows) -> np.ndarray:
     ax.set_xlabel(style.short(subject.names[0], 40))
     if len(subject.names) == 2:
         ax.set_ylabel(style.short(subject.names[1], 40))
     else:
         ax.set_yticks([])
-    places = columns_of(points.features, slice(None))
+    places = dense(points.inputs).astype(float)
     return np.pad(places, ((0, 0), (0, 2 - places.shape[1])))
 
 
@@ -115,7 +120,7 @@ def _pair(subject: Subject) -> str:
     return " from ".join(style.short(name, 16) for name in subject.classes)
 
 
-def _margin(ax: Axes, subject: Subject, points: Points, found: Proof) -> tuple[str, str, Any]:
+def _margin(ax: Axes, subject: Subject, points: DrawnRows, found: Proof) -> tuple[str, str, Any]:
     weights, bias, margin = np.asarray(found.weights, float), float(found.bias or 0), found.margin
     length = np.linalg.norm(weights)
     if _is_flat(subject):
@@ -123,8 +128,8 @@ def _margin(ax: Axes, subject: Subject, points: Points, found: Proof) -> tuple[s
         surface = plane.Surface.flat([normal], [bias / length])
         what, caption = "line", f"{surface.equation([*subject.names, ''][:2])}."
     else:
-        distance = (points.features @ weights + bias) / length
-        places = np.column_stack([distance, plane.widest_spread(points.features, distance)])
+        distance = (points.inputs @ weights + bias) / length
+        places = np.column_stack([distance, plane.widest_spread(points.inputs, distance)])
         surface = plane.Surface.flat([[1, 0]], [0])
         ax.set(xlabel="distance from the plane", ylabel="widest remaining spread", yticks=[])
         what, caption = "plane", f"The plane in {len(weights):,} features is seen edge-on."
@@ -141,7 +146,7 @@ def _margin(ax: Axes, subject: Subject, points: Points, found: Proof) -> tuple[s
     return f"A {what} splits {_pair(subject)}", caption, key
 
 
-def _overlap(ax: Axes, subject: Subject, points: Points, found: Proof) -> tuple[str, str, Any]:
+def _overlap(ax: Axes, subject: Subject, points: DrawnRows, found: Proof) -> tuple[str, str, Any]:
     rows, shares = np.array(found.rows), np.asarray(found.coefficients, float)
     caption = (
         f"These {len(rows):,} rows mix, class by class, into the same point, which would have to "
@@ -150,8 +155,8 @@ def _overlap(ax: Axes, subject: Subject, points: Points, found: Proof) -> tuple[
     if _is_flat(subject):
         places = _own_axes(ax, subject, points)
     else:
-        across = plane.widest_spread(points.features, np.zeros(len(points)))
-        places = np.column_stack([across, plane.widest_spread(points.features, across)])
+        across = plane.widest_spread(points.inputs, np.zeros(len(points)))
+        places = np.column_stack([across, plane.widest_spread(points.inputs, across)])
         ax.set(xlabel="widest spread", ylabel="next widest")
         caption += f" They meet in all {len(subject.names):,} features; two directions are drawn."
     plane.frame(ax, places, room=0.12)

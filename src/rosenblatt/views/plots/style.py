@@ -12,15 +12,18 @@ from typing import Any
 import matplotlib
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.errors import RosenblattError, listing, option
 from rosenblatt.model.atomic import replacing
 from rosenblatt.views.console import safe
 
 SIZE = (8.0, 5.4)
+_OURS = "rosenblatt"
 FORMATS = ("png", "svg", "pdf")
 INK, GREY, PALE = "#1a1a1a", "#595959", "#d9d9d9"
 # Okabe and Ito's palette. Classes differ in shape too, so that colour is never the only sign.
@@ -50,17 +53,34 @@ def short(text: object, most: int = 26) -> str:
 
 def detached_axes() -> Axes:
     """Axes that pyplot knows nothing of, for a picture that only goes to a file."""
-    return Figure(SIZE, layout="constrained").add_subplot()
+    return Figure(SIZE, layout="constrained", gid=_OURS).add_subplot()
 
 
 def axes(ax: Axes | None) -> Axes:
     if ax is None:
         from matplotlib import pyplot
 
-        ax = pyplot.figure(figsize=SIZE, layout="constrained").add_subplot()
+        ax = pyplot.figure(figsize=SIZE, layout="constrained", gid=_OURS).add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
     ax.tick_params(labelsize=11)
     return ax
+
+
+def make_room(ax: Axes, width: float, height: float) -> None:
+    """Resize a figure that was made here. The caller's own keeps its size."""
+    if ax.figure.get_gid() == _OURS:
+        ax.figure.figure.set_size_inches(width, height)
+
+
+def as_dates(axis: Axis) -> None:
+    """Label days since 1970."""
+    axis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))
+    axis.set_major_formatter(ConciseDateFormatter(locator))
+
+
+def check_top(top: int | None) -> None:
+    if top is not None and top < 1:
+        raise RosenblattError(f"{option('top')} must be 1 or more, not {top}.", "option")
 
 
 def legend(ax: Axes, entries: Sequence[tuple[Any, str]], title: str | None = None) -> None:
@@ -154,7 +174,9 @@ def file_format(path: Path, allowed: Sequence[str]) -> str:
     found = path.suffix.lower().removeprefix(".")
     if found not in allowed:
         endings = ", ".join(f".{each}" for each in allowed)
-        raise RosenblattError(f"Cannot draw this picture as {path}. End its name with {endings}.")
+        raise RosenblattError(
+            f"Cannot draw this picture as {path}. End its name with {endings}.", "option"
+        )
     return found
 
 

@@ -7,17 +7,21 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.features.columns import Columns
 from rosenblatt.features.matrices import Matrix
-from rosenblatt.features.plan import Multiply
-from rosenblatt.model.decision import decide
-from rosenblatt.model.explanation import features_of
+from rosenblatt.model.decision import Answers, decide, rank
 from rosenblatt.model.model import Model
+from rosenblatt.model.profile import Profile
+from rosenblatt.model.weights import Weights
 from rosenblatt.neuron import Perceptron
 from rosenblatt.reading.tables.cells import name_key
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
+    """`names`, `mean` and `deviation` are those of its inputs. A model may have further weights,
+    for the features that it derives from those."""
+
     learner: Any
     names: list[str]
     classes: list[str]
@@ -27,28 +31,49 @@ class Subject:
     target: str | None = None
     mean: np.ndarray | None = None
     deviation: np.ndarray | None = None
-    pairs: list[tuple[int, int]] = field(default_factory=list)
-    """With `centres`, the products that end the features."""
-    centres: dict[int, float] = field(default_factory=dict)
     gaps: dict[int, int] = field(default_factory=dict)
-    """For a number that can be missing, the feature that says so."""
+    """For a number that can be missing, the input that says so."""
     dates: frozenset[int] = frozenset()
 
     @classmethod
     def of(cls, learner: Any, data: Any = None, names: Any = None) -> "Subject":
-        """The features take their `names` from the caller, the learner or a frame's columns."""
+        """The inputs take their `names` from the caller, the learner or a frame's columns."""
         subject = _from_model(learner) if isinstance(learner, Model) else _from_other(learner, data)
-        if names is None:
-            return subject
-        if len(names) != len(subject.names):
-            raise RosenblattError(f"Give {len(subject.names):,} names, not {len(names):,}.")
-        return replace(subject, names=list(map(str, names)))
+        return subject._renamed(names)
+
+    @classmethod
+    def of_weights(cls, learner: Any, data: Any = None, names: Any = None) -> "Subject":
+        """For pictures of weights: a model's are those that `inspect` lists, each with a name."""
+        if not isinstance(learner, Model):
+            return cls.of(learner, data, names)
+        found = Weights.of(learner)
+        own, classes = [each.name for each in found.features], learner.classes.names
+        about = _target(learner), found.mean, found.deviation
+        return cls(learner, own, classes, found.weights, learner.bias, *about)._renamed(names)
+
+    @property
+    def model(self) -> Model | None:
+        return self.learner if isinstance(self.learner, Model) else None
+
+    @property
+    def profile(self) -> Profile | None:
+        """That of a curved model."""
+        return self.model.profile if self.model else None
+
+    @property
+    def is_plane(self) -> bool:
+        """Whether it is flat in its inputs."""
+        return self.weights.shape[1] == len(self.names)
+
+    @property
+    def has_products(self) -> bool:
+        return not self.is_plane and self.profile is None
 
     @cached_property
     def inputs(self) -> list[int]:
-        """The features that are not worked out from others."""
+        """Those that can be an axis."""
         flags = set(self.gaps.values())
-        return [at for at in range(len(self.names) - len(self.pairs)) if at not in flags]
+        return [at for at in range(len(self.names)) if at not in flags]
 
     def find(self, name: object) -> int:
         keys = {name_key(self.names[at]): at for at in self.inputs}
@@ -56,33 +81,46 @@ class Subject:
             if (key := name_key(f"{prefix}{name}")) in keys:
                 return keys[key]
         known = listing(self.names[at] for at in self.inputs)
-        raise RosenblattError(f"The model has no input {str(name)!r}. Choose from {known}.")
+        raise RosenblattError(
+            f"The model has no input {str(name)!r}. Choose from {known}.", "option"
+        )
 
-    def guess(self, features: Matrix) -> np.ndarray:
+    def answers(self, inputs: Matrix) -> Answers:
+        if self.model:
+            return rank(self.model.score_inputs(inputs))
+        answers = decide(inputs, self.weights, self.bias)
         if isinstance(self.learner, Perceptron):  # it settles rows on the line in its own way
             labels = list(self.learner.labels)
-            return np.array([labels.index(each) for each in self.learner.predict(features)])
-        return decide(features, self.weights, self.bias).guess
+            answers.guess[:] = [labels.index(each) for each in self.learner.predict(inputs)]
+        return answers
+
+    def _renamed(self, names: Any) -> "Subject":
+        if names is None:
+            return self
+        if len(names) != len(self.names):
+            raise RosenblattError(f"Give {len(self.names):,} names, not {len(names):,}.", "option")
+        return replace(self, names=list(map(str, names)))
+
+
+def _target(model: Model) -> str | None:
+    return None if model.report.target.isdigit() else model.report.target
 
 
 def _from_model(model: Model) -> Subject:
-    features = features_of(model)
-    dates = frozenset(at for at, each in enumerate(features) if each.kind == "date")
-    names = [each.name for each in features]
-    target = None if model.report.target.isdigit() else model.report.target
-    plane = model.weights, model.bias
-    subject = Subject(
-        model, names, model.classes.names, *plane, target, model.mean, model.deviation
+    columns = Columns(model.encoding)
+    names = [each.name for each in columns.features]
+    return Subject(
+        model,
+        names,
+        model.classes.names,
+        model.weights,
+        model.bias,
+        _target(model),
+        model.mean[: len(names)],
+        model.deviation[: len(names)],
+        columns.gaps(),
+        frozenset(at for at, each in enumerate(columns.features) if each.in_days),
     )
-    gaps = {at - 1: at for at, each in enumerate(features) if each.kind == "gap"}
-    pairs, centres = [], {}
-    for step in model.encoding.plan():
-        if isinstance(step, Multiply):
-            pairs = list(map(tuple, step.inputs.tolist()))
-            centres = dict(
-                zip(step.inputs.ravel().tolist(), step.centres.ravel().tolist(), strict=True)
-            )
-    return replace(subject, pairs=pairs, centres=centres, gaps=gaps, dates=dates)
 
 
 def _from_other(learner: Any, data: Any) -> Subject:

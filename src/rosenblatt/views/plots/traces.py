@@ -15,7 +15,7 @@ from rosenblatt.views.console import count
 from rosenblatt.views.plots import style
 from rosenblatt.views.plots.animation import Film, ending, numbers_to_show
 from rosenblatt.views.plots.plane import Surface
-from rosenblatt.views.plots.points import Points
+from rosenblatt.views.plots.rows import DrawnRows
 from rosenblatt.views.plots.subject import Subject
 
 _POWERS = [(1, 0), (0, 1), (2, 0), (1, 1), (0, 2)]
@@ -53,7 +53,7 @@ def _animate(trace: Trace, table: Table, path: Path) -> None:
     classes = list(map(str, table.labels))
     blank = np.zeros((1, 2)), np.zeros(1)
     subject = Subject(None, table.inputs[:2], classes, *blank, table.target)
-    points = Points(places, truth, truth, np.arange(len(truth)))
+    points = DrawnRows(places, truth, truth, np.arange(len(truth)))
 
     def surface(state: State) -> Surface:
         if c.kernel_degree:

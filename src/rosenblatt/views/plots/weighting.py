@@ -10,11 +10,15 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 
 from rosenblatt.errors import RosenblattError
-from rosenblatt.model.explanation import class_weights, find_class, influence, strongest
-from rosenblatt.views.inspection import called, number
+from rosenblatt.features.columns import Columns
+from rosenblatt.model.model import Model
+from rosenblatt.model.profile import Profile
+from rosenblatt.model.weights import class_weights, find_class, influence, strongest
+from rosenblatt.views.effects import how_old, influence_map
 from rosenblatt.views.plots import style
-from rosenblatt.views.plots.points import given_rows
+from rosenblatt.views.plots.rows import given_rows
 from rosenblatt.views.plots.subject import Subject
+from rosenblatt.views.spelling import called, number
 
 _MOST_INPUTS = 16
 _MOST_CLASSES = 30
@@ -34,17 +38,17 @@ def weights(
 
     A Model knows how much each input varies, and the other learners need `X` for that. A model of
     glyphs, or any learner given the (height, width) `shape` of its pictures, gets pixel maps.
+    A curved model has no weight for a column, so its columns' influences are drawn.
     """
-    subject = Subject.of(learner, X, names)
+    subject = Subject.of_weights(learner, X, names)
     chosen = None if label is None else find_class(subject.classes, label)
     if chosen is None and len(subject.classes) == 2:
         chosen = 1
-    if top is not None and top < 1:
-        raise RosenblattError(f"top must be 1 or more, not {top}.")
-    if top is None:
-        shape = shape or getattr(
-            getattr(getattr(learner, "encoding", None), "schema", None), "shape", None
-        )
+    style.check_top(top)
+    if subject.profile:
+        return _influences(style.axes(ax), learner, subject.profile, chosen, top)
+    if top is None and subject.model and (grid := subject.model.encoding.grid):
+        shape = shape or grid.shape
     if shape is not None:
         if math.prod(shape) != len(subject.names):
             raise RosenblattError(f"shape {shape} does not hold {len(subject.names):,} pixels.")
@@ -58,6 +62,32 @@ def weights(
     if chosen is None:
         return _table(ax, subject, shown, scale[shown], measure, some)
     return _bars(ax, subject, chosen, shown, scale[shown], measure, some)
+
+
+def _influences(
+    ax: Axes, model: Model, profile: Profile, chosen: int | None, top: int | None
+) -> Axes:
+    columns, shown = Columns(model.encoding), profile.ranked(chosen)[: top or _MOST_INPUTS]
+    whom = (
+        "the answer" if chosen is None else called(model.classes.names[chosen], model.report.target)
+    )
+    title = f"What sways {style.short(whom, 40)}"
+    caption = [
+        "A curved model has no weights for these. Influence is how far each moves the score."
+    ]
+    caption.append(how_old(model, profile))
+    if model.encoding.grid and top is None:
+        image = ax.imshow(influence_map(model, profile, chosen), "Blues", vmin=0)
+        ax.set(anchor="NW", xticks=[], yticks=[], frame_on=False)
+        return style.finish(ax, title, caption, _scale_bar(ax, image, "influence"))
+    ax.barh(range(len(shown)), [each.influence(chosen) for each in shown], 0.7, color=style.FOR)
+    names = [style.short(columns[each.column].name) for each in shown]
+    ax.set_yticks(range(len(shown)), names, size=min(11, 260 / len(shown)))
+    ax.tick_params(axis="y", length=0)
+    ax.set(xlabel="influence", ylim=(len(shown) - 0.4, -0.6))
+    if len(shown) < len(columns):
+        caption.append(f"These are the strongest {len(shown):,} of {len(columns):,}.")
+    return style.finish(ax, title, caption)
 
 
 def deviation_of(subject: Subject, X: Any) -> np.ndarray | None:

@@ -11,7 +11,7 @@ import polars as pl
 from rosenblatt.errors import RosenblattError, listing
 from rosenblatt.features.examples import read_labelled
 from rosenblatt.features.matrices import Matrix, stack
-from rosenblatt.model.decision import decide
+from rosenblatt.model.decision import rank
 from rosenblatt.model.model import Model
 from rosenblatt.notes import Notes
 from rosenblatt.reading.files import STANDARD_INPUT
@@ -27,8 +27,8 @@ _RESERVED = 300
 
 
 @dataclass(frozen=True)
-class Points:
-    features: Matrix
+class DrawnRows:
+    inputs: Matrix
     truth: np.ndarray
     """Positions among the classes. Rows that came with no labels hold their predictions."""
     guess: np.ndarray
@@ -45,7 +45,9 @@ class Points:
     def rows(self) -> int:
         return len(self) if self.totals is None else int(self.totals[0].sum())
 
-    def take(self, rows: np.ndarray) -> "Points":
+    def take(self, rows: np.ndarray) -> "DrawnRows":
+        if len(rows) == len(self) and (rows == np.arange(len(rows))).all():
+            return self  # a copy of a wide table would double the memory
         return replace(self, **{name: getattr(self, name)[rows] for name in _BY_ROW})
 
     def summary(self) -> str:
@@ -59,10 +61,10 @@ class Points:
         return f"{wrong:,} of {self.rows:,} rows {'are' if wrong > 1 else 'is'} wrong.{sample}"
 
 
-_BY_ROW = ("features", "truth", "guess", "lines")
+_BY_ROW = ("inputs", "truth", "guess", "lines")
 
 
-def read_points(subject: Subject, data: Any, y: Any, most: int = MOST_DRAWN) -> Points:
+def read_rows(subject: Subject, data: Any, y: Any, most: int = MOST_DRAWN) -> DrawnRows:
     """A model reads `data` as its `evaluate` does. The other learners take `X` and `y`."""
     if not isinstance(subject.learner, Model):
         notes = Notes()
@@ -110,22 +112,22 @@ def codes_of(classes: list[str], labels: pl.Series) -> np.ndarray:
     return np.where(exact >= 0, exact, Classes(classes).codes(labels))
 
 
-def _given(subject: Subject, X: Any, y: Any) -> Points:
+def _given(subject: Subject, X: Any, y: Any) -> DrawnRows:
     matrix = given_rows(subject, X)
-    guess, rows = subject.guess(matrix), matrix.shape[0]
+    guess, rows = subject.answers(matrix).guess, matrix.shape[0]
     truth = guess if y is None else codes_of(subject.classes, label_series(y, rows))
-    return Points(matrix, truth, guess, np.arange(rows), labelled=y is not None)
+    return DrawnRows(matrix, truth, guess, np.arange(rows), labelled=y is not None)
 
 
-def _read(model: Model, source: Source) -> Iterator[Points]:
+def _read(model: Model, source: Source) -> Iterator[DrawnRows]:
     for batch in _labelled_if_possible(model, source):
         if batch.blank is not None and batch.blank.any():
             source.notes.tally("Blank pictures, not drawn", int(batch.blank.sum()))
             batch = batch.take(np.flatnonzero(~batch.blank))
-        features = model.encoding.encode(batch, source.notes)
-        guess = decide(features, model.weights, model.bias).guess
+        inputs = model.encoding.inputs(batch, source.notes)
+        guess = rank(model.score_inputs(inputs)).guess
         truth = guess if batch.labels is None else model.classes.codes(batch.labels)
-        yield Points(features, truth, guess, batch.lines, batch.unit, batch.labels is not None)
+        yield DrawnRows(inputs, truth, guess, batch.lines, batch.unit, batch.labels is not None)
 
 
 def _labelled_if_possible(model: Model, source: Source) -> Iterable[Batch]:
@@ -141,8 +143,8 @@ def _labelled_if_possible(model: Model, source: Source) -> Iterable[Batch]:
 
 
 def _sample(
-    parts: Iterable[Points], subject: Subject, name: str, notes: Notes, most: int
-) -> Points:
+    parts: Iterable[DrawnRows], subject: Subject, name: str, notes: Notes, most: int
+) -> DrawnRows:
     """The rows that draw the lowest lots, in their own order."""
     classes, rng = len(subject.classes), np.random.default_rng(0)
     kept, lots, totals = None, np.empty(0), np.zeros((2, classes), int)
@@ -169,8 +171,3 @@ def _sample(
             "to draw. Spell the labels as in the training data."
         )
     return replace(kept, totals=totals)
-
-
-def columns_of(features: Matrix, positions: Any) -> np.ndarray:
-    chosen = features[:, positions]
-    return np.asarray(chosen if isinstance(chosen, np.ndarray) else chosen.toarray(), float)

@@ -1,0 +1,49 @@
+"""Grams mean nothing to a reader, so explanations fold them into the words that hold them."""
+
+from collections import Counter
+
+import numpy as np
+
+from rosenblatt.features.columns import Columns, for_people
+from rosenblatt.features.matrices import Matrix, csr
+from rosenblatt.features.transform import Feature
+from rosenblatt.reading.source import Batch
+
+
+def is_whole(features: list[Feature]) -> np.ndarray:
+    return np.array([each.kind != "gram" for each in features], bool)
+
+
+def grams_of_words(columns: Columns, usual: np.ndarray) -> "Matrix | None":
+    """Features × features: how much of each gram comes with one unit of a word. None if no grams.
+
+    `usual` is each feature's mean over the rows that have it.
+    """
+    if not (pieces := _pieces(columns, None)):
+        return None
+    held = [sorted(set(pieces.get(each, ()))) for each in columns.features]
+    lengths = np.pad([len(each) for each in held], (0, len(usual) - len(held)))
+    grams = np.array([at for each in held for at in each], int)
+    words = np.repeat(usual, lengths)
+    shares = np.divide(usual[grams], words, np.zeros(len(grams)), where=words > 0)
+    return csr(shares, grams, np.append(0, lengths.cumsum()), len(usual))
+
+
+def in_words(columns: Columns, row: Batch, amounts: np.ndarray) -> dict[Feature, float]:
+    """Share each gram's amount among the row's words that hold it, known to the model or not."""
+    pieces = _pieces(columns, row)
+    holders = Counter(at for grams in pieces.values() for at in grams)
+    return {
+        word: sum(float(amounts[at]) / holders[at] for at in grams)
+        for word, grams in pieces.items()
+        if grams
+    }
+
+
+def _pieces(columns: Columns, row: Batch | None) -> dict[Feature, list[int]]:
+    encoding, found = columns.encoding, {}
+    for sensor, start in zip(encoding.sensors, encoding.starts, strict=False):
+        pieces = sensor.pieces(row)
+        for word, grams in zip(for_people(encoding, list(pieces)), pieces.values(), strict=True):
+            found[word] = [start + at for at in grams]
+    return found

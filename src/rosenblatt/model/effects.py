@@ -1,0 +1,114 @@
+"""Measuring a curved model's `Profile`, by changing one column at a time in sample rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rosenblatt.features.columns import Column, Columns, Sweep
+from rosenblatt.features.matrices import Matrix, columns_of
+from rosenblatt.model.model import Model
+from rosenblatt.model.probing import Probe
+from rosenblatt.model.profile import Curve, Effect, Profile
+from rosenblatt.model.weights import Weights, influence, rows_behind, strongest
+
+MOST_CURVES = 100
+"""Only so many columns get curves. As many are measured of those that no unit reads."""
+_MOST_ROWS = 1000
+_ROWS_TO_MEASURE_AGAIN = 100
+_MOST_WORDS = 12
+_LEAST_SCORED, _MOST_SCORED = 1000, 12_000
+"""Rows to score for the influences, and again for the curves: as many as the sample has."""
+
+
+def profile_of(model: Model, inputs: Matrix, weights: np.ndarray, earlier: Model | None) -> Profile:
+    """`inputs` is a sample of training rows, and `earlier` a model that they were added to."""
+    before, count = earlier and earlier.profile, int(np.count_nonzero(weights))
+    if earlier and before and earlier.labels == model.labels and count < _ROWS_TO_MEASURE_AGAIN:
+        return before  # so few rows barely move the model, and would give a poor measure
+    rng = np.random.default_rng(0)
+    drawn = rng.choice(len(weights), min(count, _MOST_ROWS), False, weights / weights.sum())
+    rows, columns, probe = inputs[rng.permutation(drawn)], Columns(model.encoding), Probe(model)
+    typical = before.typical if before else columns.typical(rows)
+    bent, budget = columns_of(rows, probe.bent), min(max(count, _LEAST_SCORED), _MOST_SCORED)
+
+    sizes = influence(model.weights[:, : len(typical)], model.deviation[: len(typical)])
+    others = strongest(np.bincount(columns.owners, sizes), MOST_CURVES)
+    chosen = np.union1d(columns.owners[probe.bent], others).tolist()
+    some = min(len(drawn), max(16, budget // len(chosen)))
+    as_read = probe.bend(bent)
+    effects = [
+        Effect(at, _influences(probe, columns[at], rows, bent, as_read, some), []) for at in chosen
+    ]
+    effects.sort(key=lambda each: -each.influence())
+
+    sweeps = [
+        [*column.sweeps(rows, typical)] or _words(model, columns, column)
+        for column in (columns[each.column] for each in effects[:MOST_CURVES])
+    ]
+    points = sum(len(each.settings) for own in sweeps for each in own)
+    background = bent[: np.clip(budget // max(points, 1), 6, 100)]
+    for at, own in enumerate(sweeps):
+        curves = [_curve(probe, each, background, typical) for each in own]
+        effects[at] = replace(effects[at], curves=curves)
+    return Profile(typical, effects, rows_behind(model))
+
+
+def _influences(
+    probe: Probe, column: Column, rows: Matrix, bent: np.ndarray, as_read: np.ndarray, count: int
+) -> list[float]:
+    """The root mean square change of score when a row takes another's value, over √2.
+
+    For a plane, that is the weight times the standard deviation.
+    """
+    own = rows[:, column.inputs]
+    linear, start = own @ probe.slopes[column.inputs], column.start
+    positions = probe.bent[(start <= probe.bent) & (probe.bent < column.inputs.stop)]
+    # Pairs of equal values change nothing, so the rows scored are those whose value differs.
+    donors = np.roll(np.arange(len(linear)), len(linear) // 2)
+    changes = linear[donors] - linear
+    differ = np.flatnonzero(np.ravel((own[donors] != own).sum(axis=1)))
+    if not len(differ):
+        return [0.0] * (changes.shape[1] + 1)
+    tried = differ[:count]
+    changes = changes[tried]
+    if len(positions):
+        given = columns_of(own[donors[tried]], positions - start)
+        changes += probe.changes(bent[tried], positions, given) - as_read[tried]
+    gap = np.ptp(changes, axis=1) / (2 if changes.shape[1] == 2 else 1)
+    changes = np.column_stack([changes - changes.mean(axis=1, keepdims=True), gap])
+    return _rounded(np.sqrt(np.square(changes).mean(axis=0) * len(differ) / len(linear) / 2))
+
+
+def _words(model: Model, columns: Columns, column: Column) -> list[Sweep]:
+    """A text with just one of its strongest terms, as much of it as texts usually have."""
+    found = Weights.of(model, columns)
+    own = np.flatnonzero(np.isin(found.positions, np.r_[column.inputs]))
+    own = np.array([at for at in own if found.features[at].is_term], int)
+    best = own[strongest(influence(found.weights, found.deviation)[own], _MOST_WORDS)]
+    positions, terms = np.r_[column.inputs], found.positions[best]
+    settings = np.equal.outer(terms, positions).astype(float)
+    if found.grams is not None:
+        settings += columns_of(found.grams[terms], positions)
+    names = [found.features[at].name.removeprefix(f"{column.name}: ") for at in best]
+    settings *= found.usual[best, None]
+    return [Sweep(column.name, [], names, positions, settings)] if names else []
+
+
+def _curve(probe: Probe, sweep: Sweep, background: np.ndarray, typical: np.ndarray) -> Curve:
+    settings = np.vstack([typical[sweep.positions], sweep.settings])
+    scores = (settings - settings[0]) @ probe.slopes[sweep.positions]
+    if (read := np.isin(sweep.positions, probe.bent)).any():
+        bends = probe.changes(
+            np.tile(background, (len(settings), 1)),
+            sweep.positions[read],
+            np.repeat(settings[:, read], len(background), axis=0),
+        )
+        scores += bends.reshape(len(settings), len(background), -1).mean(axis=1)
+    effects = scores[1:] - scores[0]
+    effects -= effects.mean(axis=1, keepdims=True)
+    return Curve(sweep.name, sweep.values, sweep.levels, list(map(_rounded, effects.T)))
+
+
+def _rounded(values: np.ndarray) -> list[float]:
+    """They are estimates, and further digits would only show the order of summing."""
+    return [float(f"{each:.3g}") + 0 for each in np.nan_to_num(values).round(5).tolist()]

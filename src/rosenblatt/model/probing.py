@@ -1,0 +1,79 @@
+"""A model's scores for made-up rows, at a cost that does not grow with the number of inputs."""
+
+from itertools import permutations
+from math import factorial
+
+import numpy as np
+
+from rosenblatt.features.columns import bent_inputs
+from rosenblatt.features.matrices import csr
+from rosenblatt.model.decision import for_each_class
+from rosenblatt.model.model import Model
+
+_ROWS_FOR_SHARES = 8000
+_FEWEST_ORDERS = 8
+
+
+class Probe:
+    """Scores are `inputs @ slopes`, plus a `bend` that depends only on the inputs at `bent`."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.bent = model, bent_inputs(model.encoding)
+        self.slopes = for_each_class(model.weights[:, : model.encoding.input_width].T)
+
+    def bend(self, values: np.ndarray) -> np.ndarray:
+        """Rows × classes, for rows of the bent inputs."""
+        (rows, count), width = values.shape, len(self.slopes)
+        inputs = values
+        if width > 4 * count:
+            starts = count * np.arange(rows + 1)
+            inputs = csr(values.ravel(), np.tile(self.bent, rows), starts, width)
+        elif width > count:
+            inputs = np.zeros((rows, width))
+            inputs[:, self.bent] = values
+        return self.model.score_inputs(inputs) - values @ self.slopes[self.bent]
+
+    def changes(self, rows: np.ndarray, positions: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """The `bend` of these rows, once the inputs at `positions` are given rows of `values`."""
+        _, ours, theirs = np.intersect1d(self.bent, positions, return_indices=True)
+        changed = np.array(np.broadcast_to(rows, (len(values), len(self.bent))))
+        changed[:, ours] = values[:, theirs]
+        return self.bend(changed)
+
+    def along(self, held: np.ndarray, positions: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """The scores of the row `held`, with rows of `values` at `positions`."""
+        others = held.copy()
+        others[positions] = 0
+        linear = others @ self.slopes + values @ self.slopes[positions]
+        return linear + self.changes(held[self.bent], positions, values)
+
+    def shares(
+        self, start: np.ndarray, end: np.ndarray, players: np.ndarray, contrast: np.ndarray
+    ) -> np.ndarray:
+        """Shapley values: each input's part in the change of `scores @ contrast` between two rows.
+
+        Inputs with the same number in `players` change together, and only their sum has a meaning.
+        """
+        amounts = (end - start) * (self.slopes @ contrast)
+        start, end, players = start[self.bent], end[self.bent], players[self.bent]
+        moved = np.flatnonzero(start != end)
+        _, firsts, which = np.unique(players[moved], return_index=True, return_inverse=True)
+        if not len(firsts):
+            return amounts
+        turns = _turns(len(firsts))
+        steps, total = np.arange(len(firsts) + 1)[:, None], np.zeros(len(firsts))
+        for turn in turns:
+            path = np.tile(start, (len(steps), 1))
+            path[:, moved] = np.where(turn[which] < steps, end[moved], start[moved])
+            total += np.diff(self.bend(path) @ contrast)[turn]
+        amounts[self.bent[moved[firsts]]] += total / len(turns)
+        return amounts
+
+
+def _turns(players: int) -> np.ndarray:
+    """When each player's turn comes: in every order, or in seeded ones and their reverses."""
+    orders = min(max(_FEWEST_ORDERS, _ROWS_FOR_SHARES // players), 256)
+    if factorial(min(players, 10)) <= orders:
+        return np.array(list(permutations(range(players))))
+    turns = np.random.default_rng(0).random((orders // 2, players)).argsort(axis=1)
+    return np.vstack([turns, players - 1 - turns])

@@ -1,0 +1,79 @@
+"""A model's weights as people read them, and which of them matter."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from rosenblatt.errors import RosenblattError, listing
+from rosenblatt.features.columns import Columns
+from rosenblatt.features.matrices import Matrix
+from rosenblatt.features.transform import Feature
+from rosenblatt.features.words import grams_of_words, is_whole
+from rosenblatt.model.model import Model
+from rosenblatt.reading.spellings import Spellings
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A word's weight includes its grams', which are not listed. Nor are association units."""
+
+    features: list[Feature]
+    positions: np.ndarray
+    """Among the model's features."""
+    weights: np.ndarray
+    mean: np.ndarray
+    deviation: np.ndarray
+    usual: np.ndarray
+    """The mean over the rows in which it is not 0."""
+    grams: "Matrix | None"
+    """See `grams_of_words`."""
+
+    @classmethod
+    def of(cls, model: Model, columns: Columns | None = None) -> Self:
+        columns = columns or Columns(model.encoding)
+        features = columns.features if model.report.units else columns.with_derived()
+        usual = model.mean * rows_behind(model) / np.maximum(model.nonzero, 1)
+        grams, kept = grams_of_words(columns, usual), np.flatnonzero(is_whole(features))
+        weights = model.weights if grams is None else model.weights + (grams @ model.weights.T).T
+        mean, deviation = model.mean[kept], model.deviation[kept]
+        features = [features[at] for at in kept.tolist()]
+        return cls(features, kept, weights[:, kept], mean, deviation, usual[kept], grams)
+
+
+def rows_behind(model: Model) -> int:
+    return model.report.rows + model.report.extra_rows + model.report.earlier_rows
+
+
+def find_class(names: list[str], label: object) -> int:
+    found = Spellings(names).find(str(label))
+    if found < 0:
+        raise RosenblattError(
+            f"There is no class {str(label)!r}. Choose from {listing(names)}.", "option"
+        )
+    return found
+
+
+def class_weights(neurons: np.ndarray, classes: Any) -> np.ndarray:
+    """The weights, or the biases, that speak for the classes at these positions.
+
+    Adding one number to every class's weight changes no answer, so their mean is taken away.
+    """
+    if len(neurons) == 1:
+        return np.stack([0 - neurons[0], neurons[0]])[classes]
+    return neurons[classes] - neurons.mean(axis=0)
+
+
+def influence(weights: np.ndarray, deviation: np.ndarray, of: int | None = None) -> np.ndarray:
+    """How far one standard deviation of each feature moves a score.
+
+    That is the score `of` one class, or else the gap between the two classes that it moves most.
+    """
+    if of is not None:
+        return np.abs(class_weights(weights, of)) * deviation
+    return (np.abs(weights[0]) if len(weights) == 1 else np.ptp(weights, axis=0)) * deviation
+
+
+def strongest(sizes: np.ndarray, most: int | None = None) -> np.ndarray:
+    """Positions, from the greatest size down. Equal ones keep their order."""
+    return np.argsort(-np.abs(sizes), kind="stable")[:most]

@@ -4,6 +4,8 @@ import threading
 
 import httpx
 import pytest
+from playground.driving import settle
+from playwright.sync_api import expect, sync_playwright
 
 from rosenblatt.playground.server import Server, listen
 
@@ -48,16 +50,25 @@ def ask(client):
     return post
 
 
+def _find(browser, *names):
+    variable = f"ROSENBLATT_{browser.upper()}"
+    named = os.environ.get(variable)
+    program = next(filter(None, map(shutil.which, [named] if named else names)), None)
+    if program is None:
+        give_up = pytest.fail if os.environ.get("ROSENBLATT_REQUIRE_BROWSER") else pytest.skip
+        give_up(f"No {browser} found: install it, or set {variable} to its path.")
+    return program
+
+
+@pytest.fixture
+def firefox():
+    return _find("Firefox", "firefox-esr", "firefox")
+
+
 # Playwright keeps an event loop running, which other modules' tests must not inherit.
 @pytest.fixture(scope="module")
 def browser():
-    names = [os.environ.get("ROSENBLATT_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
-    program = next(filter(None, map(shutil.which, names[:1] if names[0] else names[1:])), None)
-    if program is None:
-        give_up = pytest.fail if os.environ.get("ROSENBLATT_REQUIRE_BROWSER") else pytest.skip
-        give_up("No Chromium found: install it, or set ROSENBLATT_CHROMIUM to its path.")
-    from playwright.sync_api import expect, sync_playwright
-
+    program = _find("Chromium", "chromium", "chromium-browser", "google-chrome")
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=program, args=QUIET_BROWSER)
@@ -71,6 +82,7 @@ def visit(browser, address):
     contexts, faults = [], []
 
     def open_page(fragment="", size=(1440, 900), **options):
+        options.setdefault("reduced_motion", "reduce")  # the line does not glide
         viewport = dict(zip(("width", "height"), size, strict=True))
         contexts.append(browser.new_context(viewport=viewport, **options))
         page = contexts[-1].new_page()
@@ -79,7 +91,8 @@ def visit(browser, address):
         page.on("pageerror", faults.append)
         page.on("request", lambda sent: address in sent.url or faults.append(sent.url))
         page.goto(f"{address}/#{fragment}")
-        page.wait_for_selector("body[data-waiting=false]")
+        page.wait_for_selector("main:visible")
+        settle(page)
         return page
 
     yield open_page

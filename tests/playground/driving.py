@@ -1,5 +1,7 @@
 """What a person does to the page, and how a test sees the result."""
 
+import colorsys
+import shlex
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
@@ -7,8 +9,10 @@ from playwright.sync_api import expect
 
 def settle(page):
     """Wait until every reply has come and has been drawn."""
-    page.wait_for_selector("body[data-waiting=false]")
-    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    frames = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+    page.evaluate(frames)
+    page.wait_for_selector("body:not([data-waiting=true])")
+    page.evaluate(frames)
 
 
 def saved(page, name):
@@ -25,22 +29,48 @@ def saved_points(page):
 def spot(page, x, y):
     """Where a place in the data is on the screen."""
     settle(page)
-    script = "async place => (await import('/points/editor.js')).editor.viewport.toScreen(place)"
+    script = "async place => (await import('/points/layout.js')).layout().viewport.toScreen(place)"
     across, down = page.evaluate(script, [x, y])
     box = page.locator("#plot").bounding_box()
     return box["x"] + across, box["y"] + down
 
 
-def shade(page, x, y):
-    """Whether the plot is blue or red at a place."""
+def pixel(page, x, y):
+    """The red, green, blue and opacity of the plot at a place."""
     script = """([x, y]) => {
         const plot = document.getElementById("plot"), box = plot.getBoundingClientRect();
         const copy = new OffscreenCanvas(1, 1).getContext("2d");
         copy.drawImage(plot, Math.round(box.x - x), Math.round(box.y - y));
         return [...copy.getImageData(0, 0, 1, 1).data];
     }"""
-    red, _, blue, _ = page.evaluate(script, spot(page, x, y))
-    return "blue" if blue > red else "red"
+    return page.evaluate(script, spot(page, x, y))
+
+
+def shade(page, x, y):
+    """The class whose colour the plot has at a place, or None where it is white or clear."""
+    *colour, opacity = pixel(page, x, y)
+    hue, saturation, _ = colorsys.rgb_to_hsv(*colour)
+    if opacity < 255 or saturation < 0.03:
+        return None
+    return "orange" if hue < 0.25 else "green" if hue < 0.5 else "blue"
+
+
+def picture(page):
+    settle(page)
+    return page.evaluate("document.getElementById('plot').toDataURL()")
+
+
+def words(command):
+    """The arguments of a command that cmd.exe and a POSIX shell would both split the same way."""
+    unquoted = "".join(command.split('"')[::2])
+    assert not set(unquoted) & set("<>|&;()*?^")
+    assert not set(command) & set("'%$`!\\")
+    return shlex.split(command)[1:]
+
+
+def choose_file(page, name, content):
+    data = content.encode() if isinstance(content, str) else content
+    page.locator("#file").set_input_files({"name": name, "mimeType": "", "buffer": data})
 
 
 def press(page, name):

@@ -1,8 +1,9 @@
 import csv
 import io
+import re
 
 import pytest
-from playground.driving import Delay, download, press, saved, says
+from playground.driving import Delay, download, press, saved, says, settle, words
 from playwright.sync_api import expect
 
 SQUARE_A = "11111001111110011001"
@@ -14,6 +15,69 @@ def cell(page, row, column):
 
 def number(page, selector):
     return float(page.inner_text(selector).replace("−", "-"))
+
+
+def stroke(page, start, end):
+    cell(page, *start).hover()
+    page.mouse.down()
+    cell(page, *end).hover()
+    page.mouse.up()
+
+
+def test_strokes_from_one_corner_both_ink_and_a_click_rubs_out(visit):
+    page = visit("view=letters&letter=F&pixels=" + "0" * 20)
+    for start, end in ((1, 1), (5, 1)), ((1, 1), (1, 4)), ((3, 1), (3, 3)):
+        stroke(page, start, end)
+    says(page, "#verdict", "It’s an F")
+    expect(page).to_have_url(re.compile("pixels=11111000111010001000"))
+    cell(page, 1, 1).click()
+    expect(page).to_have_url(re.compile("pixels=01111000111010001000"))
+
+
+def test_what_is_shown_adds_up(visit):
+    page = visit("view=letters")
+    for letter in "TAFO":
+        page.get_by_role("radio", name=letter, exact=True).check()
+        says(page, "#verdict", re.compile(f"It’s an? {letter}"))
+        cells = page.locator("#contributions span").all_inner_texts()
+        total = sum(float(each.replace("−", "-") or 0) for each in cells)
+        assert total == pytest.approx(number(page, "#ink"), abs=1e-9)
+        assert total + number(page, "#bias") == pytest.approx(number(page, "#score"), abs=1e-9)
+
+
+def test_an_example_can_be_removed_however_it_came(visit):
+    page = visit("view=letters&letter=F")
+    page.get_by_role("button", name="This is an F").dblclick()
+    press(page, "Remove example: F")
+    expect(page.locator("#examples li")).to_have_count(0)
+    press(page, "This is an F")
+    page.evaluate("location.hash = 'data=and'")
+    says(page, "#tally", "of 4")
+    page.go_back()
+    press(page, "Remove example: F")
+    expect(page.locator("#examples li")).to_have_count(0)
+
+
+def test_teaching_changes_the_verdict_or_says_why_not(visit):
+    page = visit("view=letters")
+    press(page, "This is an A")
+    says(page, "#taught", "It agreed with you already")
+    # A small block is enlarged to the full one, so the model must disagree about one of the two.
+    page = visit(f"view=letters&examples=A_{'1' * 20}_true*A_{'0' * 4}{'0110' * 3}0000_false")
+    said = []
+    for name in ("A", "not A"):
+        press(page, f"Show example: {name}")
+        settle(page)
+        said.append(page.inner_text("#taught"))
+    assert (
+        sum("still disagrees with you" in text and "another of your" in text for text in said) == 1
+    )
+    page = visit(f"view=letters&pixels={SQUARE_A}")
+    says(page, "#verdict", "an A")
+    before = page.inner_text("#verdict")
+    press(page, "This is an A" if before == "Not an A" else "This is not an A")
+    says(page, "#taught", "It learnt this drawing. Its score went from")
+    assert page.inner_text("#verdict") != before
 
 
 def test_painting_changes_the_score_by_the_pixels_weight(visit):
@@ -31,10 +95,7 @@ def test_a_letter_is_drawn_by_strokes_and_keys(visit):
     page.get_by_role("radio", name="L", exact=True).check()
     press(page, "Clear")
     says(page, "#verdict", "Blank")
-    cell(page, 1, 1).hover()
-    page.mouse.down()
-    cell(page, 5, 1).hover()
-    page.mouse.up()
+    stroke(page, (1, 1), (5, 1))
     cell(page, 5, 1).focus()
     for key in ["ArrowRight", "Space"] * 3:
         page.keyboard.press(key)
@@ -53,11 +114,14 @@ def test_a_finger_paints(visit):
 
 def test_noise_flips_pixels_and_reset_restores_them(visit):
     page = visit("view=letters")
+    says(page, "#verdict", "It’s an A")
     clean = page.inner_html("#drawing")
     with page.expect_response("**/letters/read"):
         press(page, "Add noise")
+    settle(page)
     assert page.inner_html("#drawing") != clean
     press(page, "Reset")
+    settle(page)
     assert page.inner_html("#drawing") == clean
 
 
@@ -68,14 +132,11 @@ def test_a_taught_model_gives_the_command_the_same_answer(visit, cli, tmp_path):
         says(page, "#verdict", verdict)
     page.reload()
     says(page, "#training", "1 drawing of yours")
-    rows = [SQUARE_A[at : at + 4] for at in range(0, 20, 4)]
-    (tmp_path / "mine.txt").write_text("\n".join(rows).replace("1", "#").replace("0", "."))
-    model = download(page, "Download the model", tmp_path)
-    [answer] = csv.DictReader(io.StringIO(cli("predict", model, "mine.txt").stdout))
+    for button in ("Download the model", "Download the drawing"):
+        download(page, button, tmp_path)
+    [answer] = csv.DictReader(io.StringIO(cli(*words(page.inner_text("#command"))).stdout))
     assert answer["prediction"] == "not A"
     assert float(answer["score"]) == pytest.approx(number(page, "#score"), abs=0.006)
-    suggested = cli(*page.inner_text("#command").split()[1:]).stdout
-    assert [row["prediction"] for row in csv.DictReader(io.StringIO(suggested))].count("A") == 1
     press(page, "Remove example: not A")
     expect(page.locator("#training")).not_to_contain_text("yours")
 

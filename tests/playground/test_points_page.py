@@ -1,11 +1,8 @@
-import random
 import re
 
 import pytest
-from PIL import Image
 from playground.driving import (
     Delay,
-    download,
     press,
     saved,
     saved_points,
@@ -20,13 +17,13 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 def test_play_learns_the_first_screen(visit):
-    page = visit()
+    page = visit(reduced_motion="no-preference")
     says(page, "#headline", "A line can separate")
     page.locator("#speed").fill("10")
     press(page, "Play")
     says(page, "#headline", "Every point is on its own side")
     says(page, "#tally", "0 of 50 wrong")
-    assert (shade(page, -4.7, -4.5), shade(page, 4.7, 4.5)) == ("red", "blue")
+    assert (shade(page, -4.7, -4.5), shade(page, 4.7, 4.5)) == ("orange", "blue")
     page.locator("#speed").fill("0")
     press(page, "Replay")
     press(page, "Pause")
@@ -38,7 +35,7 @@ def test_stepping_shows_the_arithmetic_of_the_pencil(visit):
     for _ in range(4):
         press(page, "Step")
     says(page, "#arithmetic", "0 × 1 + 0 × 1 + (−0.1) = −0.1")
-    says(page, "#arithmetic", "−0.1 + 0.1 × 1 × 1 = 0")
+    says(page, "#arithmetic", "(0, 0) + 0.1 × 1 × (1, 1) = (0.1, 0.1)")
     says(page, "#neuron", "0 → 0.1")
     says(page, "#line", "x₂ = −x₁")
     press(page, "Step back")
@@ -84,17 +81,17 @@ def test_a_gate_can_be_solved_by_hand(visit):
 
 
 def test_xor_is_proved_impossible_and_the_product_solves_it(visit):
-    page = visit(reduced_motion="reduce")
+    page = visit()
     press(page, "XOR")
     says(page, "#status", "No line can separate these points. The 4 ringed points")
-    assert (shade(page, 0.25, 0.75), shade(page, 0.75, 0.75)) == ("blue", "red")
+    assert (shade(page, 0.25, 0.75), shade(page, 0.75, 0.75)) == ("blue", "orange")
     press(page, "Add the product")
-    expect(page.get_by_role("switch")).to_be_checked()
+    expect(page.get_by_label("Product input")).to_be_checked()
     says(page, "#headline", "A curve can separate")
     press(page, "Go to the end")
     says(page, "#tally", "0 of 4 wrong")
     corners = [shade(page, x, y) for x in (-0.2, 1.2) for y in (-0.2, 1.2)]
-    assert corners == ["red", "blue", "blue", "red"]
+    assert corners == ["orange", "blue", "blue", "orange"]
 
 
 def test_slow_learning_is_explained_and_remedied(visit):
@@ -109,10 +106,29 @@ def test_slow_learning_is_explained_and_remedied(visit):
     says(page, "#headline", "Every point is on its own side")
 
 
+def test_a_tiny_rate_is_named_as_the_cause(visit):
+    page = visit("data=and&step=end&rate=0.000001&init=random")
+    says(page, "#detail", "The learning rate is tiny")
+    press(page, "Raise the rate")
+    says(page, "#headline", "Every point is on its own side")
+
+
+def test_the_product_is_offered_only_where_it_helps_and_goes_with_the_points(visit):
+    page = visit("data=file&points=1_1_0*2_0_1*1_1_1")
+    says(page, "#headline", "two colours on one spot")
+    expect(page.locator("#remedy")).to_be_hidden()
+    press(page, "XOR")
+    press(page, "Add the product")
+    press(page, "AND")
+    expect(page.get_by_label("Product input")).not_to_be_checked()
+    page.go_back()
+    expect(page.get_by_label("Product input")).to_be_checked()
+
+
 def test_points_are_placed_dragged_and_removed_with_a_mouse(visit):
     page = visit("data=own")
     page.mouse.click(*spot(page, 2, 3))
-    page.get_by_label("Red", exact=True).check()
+    page.get_by_label("Orange", exact=True).check()
     page.mouse.click(*spot(page, -1, -2))
     page.mouse.click(*spot(page, -4, 4))
     page.mouse.move(*spot(page, 2, 3))
@@ -157,49 +173,13 @@ def test_points_are_placed_and_dragged_with_a_finger(visit):
     expect(page).to_have_url(re.compile("points=2_4_1$"))
 
 
-def test_a_dropped_table_is_plotted_and_its_names_stay_text(visit, tmp_path):
-    rows = [f"{at * at},{at % 4},{at / 2},{'<b>yes' if at > 3 else '=no'}" for at in range(8)]
-    text = "\n".join([f"a,b,{MARKUP},kind", *rows])
+def test_a_late_reply_does_not_overwrite_a_newer_one(visit):
     page = visit()
-    script = """text => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([text], "<i>mine.csv"));
-        dispatchEvent(new DragEvent("drop", { dataTransfer }));
-    }"""
-    page.evaluate(script, text)
-    says(page, "#table-name", "<i>mine.csv")
-    page.locator("[name=y]").select_option(MARKUP)
-    page.locator("[name=positive]").select_option("<b>yes")
-    press(page, "Plot 8 points")
-    page.reload()
-    says(page, "#class-1", "<b>yes")
-    lines = download(page, "Points", tmp_path).read_text().splitlines()
-    assert lines[:3] == [f"a,{MARKUP},label", "0,0,'=no", "1,0.5,'=no"]
-
-
-def test_a_file_that_is_no_table_gets_a_message(visit):
-    page = visit()
-    for size, place, message in (0, "#table-problem", "odd.csv"), (3 << 20, "#message", "2 MB"):
-        file = {"name": "odd.csv", "mimeType": "text/csv", "buffer": b"1" * size}
-        page.locator("#file").set_input_files(file)
-        says(page, place, message)
-        page.keyboard.press("Escape")
-
-
-def test_the_trace_and_the_picture_download(visit, cli, tmp_path):
-    page = visit("data=and&step=end")
-    assert download(page, "Trace", tmp_path).read_text() == cli("trace", "and", "--csv").stdout
-    with Image.open(download(page, "Picture", tmp_path)) as picture:
-        colours = {colour for _, colour in picture.convert("RGB").getcolors(2**24)}
-    assert {(0x16, 0x68, 0xD0), (0xD4, 0x43, 0x1C)} <= colours
-
-
-@pytest.mark.parametrize("path", ["run", "proof"])
-def test_a_late_reply_does_not_overwrite_a_newer_one(visit, path):
-    page = visit()
-    delay = Delay(page, f"points/{path}")
+    delay = Delay(page, "points/frame")
     press(page, "XOR")
     delay.wait()
+    says(page, "#headline", "Training…")
+    assert page.inner_text("#tally") == page.inner_text("#line") == ""
     press(page, "AND")
     says(page, "#position", "of 24")
     delay.release()
@@ -228,30 +208,3 @@ def test_a_mangled_address_gives_a_message_and_a_working_page(visit, fragment):
 def test_extreme_points_are_drawn(visit, points):
     page = visit(f"data=file&product=true&step=end&points={points}")
     says(page, "#tally", f"of {points.count('*') + 1} wrong")
-
-
-def test_the_theme_can_be_switched(visit):
-    page = visit(color_scheme="dark")
-    expect(page.locator(".stage")).to_have_css("background-color", "rgb(24, 29, 38)")
-    page.locator("#theme").click()
-    page.reload()
-    expect(page.locator(".stage")).to_have_css("background-color", "rgb(255, 255, 255)")
-
-
-def test_nothing_spills_or_is_cut_off_from_phone_to_projector(visit):
-    chance = random.Random(0)
-    rows = (
-        f"{chance.randint(-40, 40) / 10}_{chance.randint(-40, 40) / 10}_{at % 2}"
-        for at in range(500)
-    )
-    page = visit(f"step=900&points={'*'.join(rows)}")
-    cut_off = """() => [...document.querySelectorAll("html, .card, .status p, dd, #line")]
-        .filter(each => each.scrollWidth > each.clientWidth + 1
-            || (each.matches("p") && each.scrollHeight > each.clientHeight + 1))
-        .map(each => each.outerHTML.slice(0, 60))"""
-    for view in ("Points", "Letters"):
-        page.get_by_role("radio", name=view).check()
-        for width, height in (360, 740), (820, 1180), (1024, 768), (1280, 720), (1920, 1080):
-            page.set_viewport_size({"width": width, "height": height})
-            settle(page)
-            assert not page.evaluate(cut_off), (view, width)

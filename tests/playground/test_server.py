@@ -38,7 +38,7 @@ def test_the_page_may_load_nothing_from_elsewhere(client):
 def test_foreign_headers_are_refused(client, headers):
     for response in (
         client.get("/", headers=headers),
-        client.post("/api/points/run", json={"points": OR}, headers=headers),
+        client.post("/api/points/frame", json={"points": OR}, headers=headers),
     ):
         assert response.status_code == 403
         assert f"Foreign {next(iter(headers))}" in response.json()["error"]
@@ -46,7 +46,7 @@ def test_foreign_headers_are_refused(client, headers):
 
 def test_a_forwarded_port_is_not_foreign(client):
     headers = {"Host": "localhost:9", "Origin": "http://localhost:9"}
-    assert client.post("/api/points/run", json={"points": OR}, headers=headers).status_code == 200
+    assert client.post("/api/points/frame", json={"points": OR}, headers=headers).status_code == 200
 
 
 def test_no_request_names_a_file(client, tmp_path):
@@ -60,14 +60,14 @@ def test_no_request_names_a_file(client, tmp_path):
 
 
 def test_a_large_request_is_refused_even_without_a_stated_length(client):
-    response = client.post("/api/points/run", content=iter([b" " * MAX_BYTES, b"{}"]))
+    response = client.post("/api/points/frame", content=iter([b" " * MAX_BYTES, b"{}"]))
     assert response.status_code == 413
     assert "limit of 2 MB" in response.json()["error"]
 
 
 @pytest.mark.parametrize("body", [b"", b"[]", b"\xff", b"[" * 100_000, b'{"rate": NaN}'], ids=len)
 def test_a_body_that_makes_no_sense_is_refused(client, body):
-    assert client.post("/api/points/run", content=body).status_code == 400
+    assert client.post("/api/points/frame", content=body).status_code == 400
 
 
 def test_points_do_not_wait_for_a_letter_that_is_training(ask, monkeypatch):
@@ -83,8 +83,7 @@ def test_points_do_not_wait_for_a_letter_that_is_training(ask, monkeypatch):
         reading = pool.submit(ask, "letters/read", pixels="1" * 20)
         try:
             assert begun.wait(120)
-            assert ask("points/run", points=OR)["stop"] == "converged"
-            assert ask("points/proof", points=OR)["separable"]
+            assert ask("points/frame", points=OR)["run"]["stop"] == "converged"
             assert not reading.done()
         finally:
             may_finish.set()
@@ -131,7 +130,9 @@ def test_ctrl_c_exits_cleanly_in_the_middle_of_a_request():
                 process.wait(120)
 
             with suppress(httpx.TransportError):
-                httpx.post(f"{address}api/points/run", content=interrupted_body(), trust_env=False)
+                httpx.post(
+                    f"{address}api/points/frame", content=interrupted_body(), trust_env=False
+                )
             assert (process.returncode, process.stderr.read()) == (0, "")
         finally:
             process.kill()

@@ -14,9 +14,10 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from rosenblatt.errors import RosenblattError
-from rosenblatt.playground import letters, points, presets, upload
+from rosenblatt.playground import downloads, frames, letters, points, presets, runs, units, upload
 from rosenblatt.playground.fields import MAX_BYTES, MAX_POINTS, Fields
 from rosenblatt.playground.guard import Guard, refusal
+from rosenblatt.playground.wording import said
 
 _MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _MEDIA[".svg"] = "image/svg+xml"
@@ -27,10 +28,12 @@ Work = Callable[[Request, bytes], Any]
 def create_app() -> Starlette:
     catalogue = {
         "presets": presets.presets(),
+        "books": runs.books(),
         "alphabet": letters.alphabet_pixels(),
         "limits": {
             "points": MAX_POINTS,
-            "steps": points.MAX_STEPS,
+            "steps": runs.MAX_STEPS,
+            "units": units.MOST,
             "bytes": MAX_BYTES,
             "examples": letters.MAX_EXAMPLES,
         },
@@ -41,12 +44,10 @@ def create_app() -> Starlette:
     routes = [
         *_static_routes(),
         _fixed("/api/catalogue", JSONResponse(catalogue).body, "application/json"),
-        _post("/api/points/run", _on_json(points.run), tracing),
-        _post("/api/points/proof", _on_json(points.prove), quick),
-        _post("/api/points/judge", _on_json(points.judge), quick),
+        _post("/api/points/frame", _on_json(frames.frame), tracing),
         _post("/api/points/centre", _on_json(points.centre), quick),
-        _post("/api/points/points.csv", _on_json(points.points_csv), quick),
-        _post("/api/points/trace.csv", _on_json(points.trace_csv), tracing),
+        _post("/api/points/points.csv", _on_json(downloads.points_csv), tracing),
+        _post("/api/points/trace.csv", _on_json(downloads.trace_csv), tracing),
         _post("/api/table", lambda request, body: upload.read(body, request.query_params), reading),
         _post("/api/letters/read", _on_json(letters.read), training),
         _post("/api/letters/model", _on_json(letters.model_file), training),
@@ -100,7 +101,7 @@ def _answer(work: Work, request: Request, body: bytes) -> Response:
     try:
         result = work(request, body)
     except RosenblattError as error:
-        return refusal(str(error), 400)
+        return refusal(said(error.message), 400)
     if isinstance(result, bytes):
         return Response(result, media_type="application/octet-stream")
     return JSONResponse(result)

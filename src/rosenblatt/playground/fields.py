@@ -43,14 +43,16 @@ class Fields:
             raise RosenblattError(f"{name} must be a list.")
         if len(value) > most:
             raise RosenblattError(
-                f"There are {len(value):,} {name}, over the limit of {most:,}. Remove some."
+                f"There are {len(value):,} {name}, over the limit of {most:,}. Remove some.",
+                "limit",
             )
         return value
 
-    def texts(self, name: str, default: list[str]) -> list[str]:
-        texts = self.items(name, len(default)) or default
-        if len(texts) < len(default) or not all(isinstance(text, str) for text in texts):
-            raise RosenblattError(f"{name} must be {len(default)} pieces of text.")
+    def texts(self, name: str, *lengths: int) -> list[str]:
+        """None, or as many as one of `lengths`."""
+        texts = self.items(name, max(lengths))
+        if len(texts) not in (0, *lengths) or not all(isinstance(text, str) for text in texts):
+            raise RosenblattError(f"{name} must be {lengths[0]} pieces of text.")
         # JSON can hold half of a surrogate pair, which UTF-8 cannot.
         return [text[:MAX_NAME].encode(errors="replace").decode() for text in texts]
 

@@ -40,23 +40,59 @@ def read(fields: Fields) -> dict[str, Any]:
     drawings = [drawing, *alphabet_pixels().values(), *(pixels for pixels, _ in examples)]
     source = model.open(_pictures(drawings), ReadOptions())
     [(batch, answers)] = model.answer_batches(source)
-    seen, weights = ink_of(batch)[0].ravel(), model.weights[0]
-    fires, letters = (answers.guess == 1).tolist(), len(alphabet_pixels())
-    blank = "1" not in drawing
-    return {
+    seen, scores = ink_of(batch).reshape(len(drawings), -1), np.nan_to_num(answers.score).tolist()
+    fires = (answers.guess == 1).tolist()
+    wanted = [*(name == letter for name in alphabet_pixels()), *(it_is for _, it_is in examples)]
+    reading = {
         "letter": letter,
-        "weights": weights.tolist(),
-        "bias": float(model.bias[0]),
-        "contributions": (seen * weights + 0).tolist(),
-        "ink": float(seen @ weights),
-        "rescaled": not np.array_equal(seen, _pictures([drawing]).ravel()),
-        "score": None if blank else float(answers.score[0]),
+        **_in_hundredths(model.weights[0], seen[0], float(model.bias[0]), scores[0]),
+        "rescaled": not np.array_equal(seen[0], _pictures([drawing]).ravel()),
         "fires": fires[0],
-        "alphabet": fires[1 : 1 + letters],
-        "examples": fires[1 + letters :],
+        "right": sum(guess == truth for guess, truth in zip(fires[1:], wanted, strict=True)),
         "epochs": model.report.epochs,
         "copies": model.report.extra_rows,
+        "taught": None,
     }
+    if "1" not in drawing:
+        reading["score"] = None
+    if (it_is := dict(examples).get(drawing)) is not None:
+        untaught = _model(letter, tuple(each for each in examples if each[0] != drawing))
+        [(_, earlier)] = untaught.answer_batches(untaught.open(_pictures([drawing]), ReadOptions()))
+        apart = np.abs(seen[1:] - seen[0]).sum(axis=1)
+        rivals = [at for at, truth in enumerate(wanted) if truth != it_is]
+        rival = min(rivals, key=apart.__getitem__, default=0)
+        reading["taught"] = {
+            "it_is": it_is,
+            "before": _hundredths(float(earlier.score[0])) / 100,
+            "rival": [*alphabet_pixels(), *[None] * len(examples)][rival],
+            "apart": int(np.ceil(apart[rival])),
+        }
+    return reading
+
+
+def _in_hundredths(
+    weights: np.ndarray, ink: np.ndarray, bias: float, score: float
+) -> dict[str, Any]:
+    """Rounded so that what is shown adds up: the contributions nearest a half go the other way."""
+    exact, total = 100 * weights.astype(float) * ink, _hundredths(score) - round(100 * bias)
+    shown, inked = exact.round(), np.flatnonzero(ink)
+    if lack := total - int(shown.sum()):
+        nearest = np.argsort(np.sign(lack) * (shown - exact)[inked], kind="stable")
+        shown[inked[nearest[: abs(lack)]]] += np.sign(lack)
+    return {
+        "weights": (
+            np.where(ink == 1, shown, (100 * weights.astype(float)).round()) / 100
+        ).tolist(),
+        "contributions": (shown / 100).tolist(),
+        "ink": shown.sum() / 100,
+        "bias": round(100 * bias) / 100,
+        "score": _hundredths(score) / 100,
+    }
+
+
+def _hundredths(score: float) -> int:
+    """A score that fires never shows as 0."""
+    return round(100 * score) or int(score > 0)
 
 
 def model_file(fields: Fields) -> bytes:

@@ -1,5 +1,10 @@
-"""Points to start from. `frame` is the least that the plot shows: left, right, bottom, top."""
+"""Points to start from.
 
+`frame` is the least that the plot shows: left, right, bottom, top. `settings` come on with the
+points, and `more` keeps them off the first screen.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,6 +12,9 @@ import numpy as np
 from rosenblatt.features.dataset import Dataset
 from rosenblatt.reading.examples import GATES, open_example, truth_table
 from rosenblatt.reading.options import FeatureOptions, ReadOptions
+
+Curve = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""Places, as complex numbers, so far along each target's curve."""
 
 _FIELD = [-5, 5, -5, 5]
 _PETALS = ["petal_length", "petal_width"]
@@ -17,13 +25,19 @@ def presets() -> dict[str, dict[str, Any]]:
         name: _preset(name.upper(), truth_table(GATES[name]).rows(), [-0.4, 1.4, -0.4, 1.4])
         for name in ("and", "or", "nand", "xor")
     }
+    overlap = _clouds([(-1, -0.8), (1, 0.8)], 1.5, 30, seed=2)
+    three = _clouds([(-2.6, -1.6), (2.6, -1.4), (0, 2.6)], 0.95, 18, seed=4)
     return {
         **gates,
         "clouds": _preset("Clouds", _clouds([(-2.2, -0.6), (2.2, 2)], 1.15, 25, seed=53), _FIELD),
         "gap": _preset("Narrow", _narrow_gap(), _FIELD),
-        "overlap": _preset("Overlap", _clouds([(-1, -0.8), (1, 0.8)], 1.5, 30, seed=2), _FIELD),
+        "overlap": _preset("Overlap", overlap, _FIELD, settings={"kept": True}),
         "iris": _iris(),
         "own": _preset("Empty", [], _FIELD),
+        "three": _preset("Three", three, _FIELD, more=True),
+        "rings": _curved("Rings", _rings, 40, units=24),
+        "moons": _curved("Moons", _moons, 40, units=24),
+        "spiral": _curved("Spiral", _spiral, 60, units=60),
     }
 
 
@@ -32,7 +46,7 @@ def _preset(title: str, points: list[Any], frame: list[Any], **wording: Any) -> 
 
 
 def _clouds(centres: list[tuple[float, float]], spread: float, each: int, seed: int) -> list[Any]:
-    targets = np.tile([0, 1], each)
+    targets = np.tile(range(len(centres)), each)
     # RandomState gives the same numbers in every release of NumPy, so links keep their points.
     places = np.random.RandomState(seed).normal(np.array(centres)[targets], spread)
     return _points(places.clip(-4.8, 4.8), targets)
@@ -43,6 +57,29 @@ def _narrow_gap() -> list[Any]:
     x = chance.uniform(-4.5, 4.5, len(targets))
     away = (2 * targets - 1) * (0.15 + 2.2 * chance.uniform(size=len(targets)) ** 2)
     return _points(np.column_stack([x, 0.8 - 0.4 * x + away]), targets)
+
+
+def _curved(title: str, curve: Curve, each: int, units: int) -> dict[str, Any]:
+    chance, targets = np.random.RandomState(1), np.tile([0, 1], each)
+    along = np.repeat(np.linspace(0, 1, each), 2)
+    order = chance.permutation(len(targets))
+    places = curve(along, targets)
+    scattered = chance.normal(np.column_stack([places.real, places.imag]), 0.17)
+    points = _points(scattered[order], targets[order])
+    return _preset(title, points, _FIELD, more=True, settings={"units": units})
+
+
+def _rings(along: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    return (3.9 - 2.2 * targets) * np.exp(1.95j * np.pi * along)
+
+
+def _moons(along: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    return (2 * targets - 1) * (3 * np.exp(1j * np.pi * along) - 1.5 - 0.7j)
+
+
+def _spiral(along: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    out = np.sqrt(0.02 + 0.98 * along)  # spaces the points evenly
+    return (2 * targets - 1) * 4.5 * out * np.exp(3j * np.pi * out)
 
 
 def _iris() -> dict[str, Any]:

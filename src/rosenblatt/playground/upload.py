@@ -1,39 +1,52 @@
 """Two columns of a dropped file, as points. The library's table reader does the reading."""
 
-import re
 import tempfile
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import fastexcel
 import numpy as np
 
-from rosenblatt.errors import RosenblattError
+from rosenblatt.errors import Message, RosenblattError
 from rosenblatt.features.examples import read_labelled
 from rosenblatt.playground.fields import MAX_COORDINATE, MAX_NAME, MAX_POINTS
+from rosenblatt.playground.wording import said
 from rosenblatt.reading.files import Input
-from rosenblatt.reading.labels import Classes, count_labels, merge_spellings
+from rosenblatt.reading.labels import Classes, count_labels
 from rosenblatt.reading.options import FeatureOptions, ReadOptions
 from rosenblatt.reading.source import Batch
+from rosenblatt.reading.tables.cells import name_key
+from rosenblatt.reading.tables.heading import TARGET_NAMES
 from rosenblatt.reading.tables.source import TableSource
 
 MAX_COLUMNS = 500
 _LABELS_TRIED = 3
-_ADVICE_ON_FLAGS = re.compile(r"(?<=\.) (See )?--[a-z]+\b.*")
+_EACH_LABEL = ""
+_TRUTHS = {"true": True, "false": False}
+_NO_TABLE = "is not a table, or is damaged. Open a CSV, Excel or Parquet file."
+_READING = {
+    "decimal": [".", ","],
+    "separator": [",", ";", "tab", "space", "|"],
+    "header": ["true", "false"],
+    "encoding": ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "shift_jis", "gb18030"],
+}
+"""A control for one of these appears once the reader has named it."""
 
 
 def read(body: bytes, asked: Mapping[str, str]) -> dict[str, Any]:
     """What can be chosen, what was, and either the points or the `problem` with that choice.
 
-    `asked` may hold the columns `x`, `y` and `target`, the `positive` label, and a `name` that is
-    used in messages only.
+    `asked` may hold the columns `x`, `y` and `target`, the `positive` label, options of the reader,
+    and a `name` that is used in messages only.
     """
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "upload")
         path.write_bytes(body)
         first = _attempt(path, asked)
-        if first["problem"] and "target" not in asked:  # the label need not be the last column
+        # The label need not be the last column, which may be a year or a count.
+        if "target" not in asked and (first["problem"] or first["counts"]):
             others = (_attempt(path, {**asked, "target": name}) for name in first["categories"])
             return next((other for other in others if not other["problem"]), first)
         return first
@@ -41,17 +54,31 @@ def read(body: bytes, asked: Mapping[str, str]) -> dict[str, Any]:
 
 def _attempt(path: Path, asked: Mapping[str, str]) -> dict[str, Any]:
     found: dict[str, Any] = {"choices": {}, "chosen": {}, "categories": [], "points": []}
-    file, problem = Input(path), None
+    offers = _READING | {"sheet": _sheets(path)}
+    given = {name: asked[name] for name, values in offers.items() if asked.get(name) in values}
+    options: dict[str, Any] = given | {"header": _TRUTHS.get(given.get("header", ""))}
+    file, problem = Input(path, given.get("encoding")), None
     file.name = asked.get("name", "The file")[:MAX_NAME]
-    source = TableSource(file.name, [file], ReadOptions())
+    source = TableSource(file.name, [file], ReadOptions(**options))
     try:
         _choose_and_read(source, asked, found)
     except RosenblattError as error:
-        problem = str(error) + " Flags are for `rosenblatt train`." * (" --" in str(error))
-    notes = [
-        _ADVICE_ON_FLAGS.sub("", note) for note in source.notes.warnings + source.notes.remarks
-    ]
-    return {**found, "problem": problem, "notes": notes}
+        problem = error.message
+    notes = source.notes.warnings + source.notes.remarks
+    if problem and problem.code == "unreadable":
+        cause = "cannot be read in this encoding." if "encoding" in given else _NO_TABLE
+        problem, notes = Message(f"{file.name} {cause}"), []
+    named = {message.option for message in [*notes, problem] if message}
+    for name in offers.keys() & (named | given.keys()):
+        found["choices"][name], found["chosen"][name] = ["", *offers[name]], given.get(name, "")
+    return {**found, "problem": problem and said(problem), "notes": list(map(said, notes))}
+
+
+def _sheets(path: Path) -> list[str]:
+    try:
+        return fastexcel.read_excel(path.read_bytes()).sheet_names
+    except fastexcel.FastExcelError:
+        return []
 
 
 def _choose_and_read(source: TableSource, asked: Mapping[str, str], found: dict[str, Any]) -> None:
@@ -84,10 +111,14 @@ def _choose_and_read(source: TableSource, asked: Mapping[str, str], found: dict[
         labels += count_labels(batch)
     where = f"{source.name}, {target!r}"
     names = Classes.learn(labels, where, None, source.notes).names
-    positive = choose(
-        "positive", list(merge_spellings(labels)), names[-1] if len(names) == 2 else names[0]
+    found["counts"] = (
+        len(names) > 2
+        and name_key(target) not in TARGET_NAMES
+        and Classes(names).values().dtype.kind in "if"
     )
-    if len(names) == 2:
+    choices = names + [_EACH_LABEL] * (len(names) == 3)
+    positive = choose("positive", choices, names[-1] if len(names) == 2 else names[0])
+    if len(names) == 2 or positive == _EACH_LABEL:
         classes = Classes(sorted(names, key=lambda name: name == positive))
     else:
         classes = Classes.learn(labels, where, positive, source.notes)
@@ -113,5 +144,6 @@ def _points(batch: Batch, columns: list[str], classes: Classes, source: TableSou
 def _too_large(source: TableSource, what: str, limit: int) -> RosenblattError:
     return RosenblattError(
         f"{source.name} has more than the playground's limit of {limit:,} {what}. "
-        "Open a part of it, or use `rosenblatt train`."
+        "Open a part of it, or use `rosenblatt train`.",
+        "limit",
     )

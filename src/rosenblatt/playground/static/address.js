@@ -30,26 +30,26 @@ function oneOf(values, initial = values[0]) {
   return { initial, read };
 }
 
-const twoTexts = {
+const texts = (most) => ({
   initial: null,
   write: JSON.stringify,
   read(text) {
-    const texts = JSON.parse(text);
-    must(Array.isArray(texts) && texts.length === 2);
-    must(texts.every((each) => typeof each === "string"));
-    return texts.map((each) => each.slice(0, 200));
+    const all = JSON.parse(text);
+    must(Array.isArray(all) && all.length >= 2 && all.length <= most);
+    must(all.every((each) => typeof each === "string"));
+    return all.map((each) => each.slice(0, 200));
   },
-};
+});
 
 function toPoint(text) {
   const [x, y, target] = split(text, "_", 3);
-  return [toNumber(x), toNumber(y), oneOf([0, 1]).read(target)];
+  return [toNumber(x), toNumber(y), oneOf([0, 1, 2]).read(target)];
 }
 
 const writeRows = (rows) => rows.map((row) => row.join("_")).join("*");
 
 /** Each part of the state. Where `initial` is null, the points or the letter decide. */
-function fields({ presets, alphabet, limits }) {
+function fields({ presets, books, alphabet, limits }) {
   const letter = oneOf(Object.keys(alphabet));
   const toPixels = (text) => (must(/^[01]{20}$/.test(text)), text);
   const toExample = (text) => {
@@ -61,10 +61,16 @@ function fields({ presets, alphabet, limits }) {
     view: oneOf(["points", "letters"]),
     theme: oneOf(["auto", "light", "dark"]),
     data: oneOf([...Object.keys(presets), "file"], "clouds"),
+    book: oneOf(["", ...Object.keys(books)]),
+    rule: oneOf(["step", "bipolar", "sign", "delta"]),
+    order: oneOf(["cyclic", "restart", "random", "batch"]),
+    bias: oneOf([1, 0, -1]),
     rate: { initial: 0.1, read: (text) => toNumber(text, 1 / LARGEST) },
     threshold: { initial: 0, read: toNumber },
     fires: oneOf([">=", ">"]),
     product: oneOf([false, true]),
+    units: { initial: 0, read: (text) => toWhole(text, limits.units) },
+    kept: oneOf([false, true]),
     init: {
       initial: "zeros",
       write: (init) => [init].flat().join("_"),
@@ -88,8 +94,8 @@ function fields({ presets, alphabet, limits }) {
       write: writeRows,
       read: (text) => split(text, "*", 0, limits.examples).map(toExample),
     },
-    names: twoTexts,
-    classes: twoTexts,
+    names: texts(2),
+    classes: texts(3),
     points: {
       initial: null,
       write: writeRows,

@@ -27,10 +27,27 @@ export function radios(name, onChange) {
   return (value) => inputs.forEach((input) => (input.checked = input.value === value));
 }
 
-export function tell(text) {
-  $("message").firstElementChild.textContent = text;
-  $("message").hidden = !text;
+const built = new WeakMap();
+
+/** Fills a node with `build(data)`, unless it shows that data already and may hold the focus. */
+export function setChildren(node, data, build) {
+  const text = JSON.stringify(data);
+  if (built.get(node) !== text) node.replaceChildren(...build(data));
+  built.set(node, text);
 }
+
+/** Leaves alone what is being typed. */
+export function setValue(box, value) {
+  if (!box.matches(".typed")) box.value = value;
+}
+
+addEventListener(
+  "input",
+  ({ target }) => target.type === "number" && target.classList.add("typed"),
+);
+addEventListener("focusout", ({ target }) => target.classList.remove("typed"));
+
+export const icon = (name) => svg("svg", {}, svg("use", { href: `icons.svg#${name}` }));
 
 export function download(blob, name) {
   const link = html("a", { href: URL.createObjectURL(blob), download: name });

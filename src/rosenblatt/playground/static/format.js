@@ -12,12 +12,8 @@ export function number(value, digits = 6) {
   );
 }
 
-/** A number that follows an operator. */
-export const factor = (value) => (value < 0 ? `(${number(value)})` : number(value));
-
 export function signed(value) {
-  const size = Math.abs(value).toFixed(2);
-  return Number(size) ? (value < 0 ? "−" : "+") + size : size;
+  return ["−", "", "+"][Math.sign(value) + 1] + Math.abs(value).toFixed(2);
 }
 
 export const whole = (value) => value.toLocaleString("en");

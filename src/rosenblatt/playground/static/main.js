@@ -1,24 +1,34 @@
-// Starts both views, and switches between them and between themes.
+// Starts both views, and shows what they share: the view's tabs, the theme and the message.
 
-import { $, radios, tell } from "./dom.js";
+import { isOffline } from "./api.js";
+import { $, radios, setText } from "./dom.js";
 import "./letters/view.js";
 import "./points/view.js";
-import { readAddress, state, subscribe, update } from "./store.js";
+import { onDraw, passing, readAddress, state, subscribe, tell, update } from "./store.js";
+
+const OFFLINE = "The playground is not answering. Start it again with: rosenblatt play";
 
 const showView = radios("view", (view) => update({ view }));
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+const [words, dismiss] = $("message").children;
 
 $("theme").addEventListener("click", () => {
   const other = prefersDark.matches ? "light" : "dark";
   update({ theme: state.theme === other ? "auto" : other });
 });
-$("message").lastElementChild.addEventListener("click", () => tell(""));
+dismiss.addEventListener("click", () => tell(""));
 
-subscribe((changed) => {
-  if (!changed("view", "theme")) return;
+// Before the views draw, because they measure the page and read its colours.
+subscribe(() => {
   document.documentElement.dataset.theme = state.theme;
   showView(state.view);
   for (const view of document.querySelectorAll("main")) view.hidden = view.id !== state.view;
+});
+
+onDraw(() => {
+  setText(words, isOffline() ? OFFLINE : passing.notice);
+  $("message").hidden = !words.textContent;
+  dismiss.hidden = isOffline();
 });
 
 addEventListener("hashchange", readAddress);

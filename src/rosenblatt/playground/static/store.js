@@ -1,19 +1,30 @@
-// The one state of the page, kept in its address.
+// The one state of the page. All that is shown is drawn afresh from it and the server's replies.
 
 import { decode, encode } from "./address.js";
-import { tell } from "./dom.js";
 
-const REST = 200; // milliseconds: changing the address is slow, so a gesture does it when it rests
+const PACE = 125; // milliseconds between changes of the address, of which browsers refuse a flood
 
 export const catalogue = await (await fetch("api/catalogue")).json();
+/** What the address holds. */
 export const state = {};
+/** What a reload forgets. `held` is the point in hand, and `cursor` the keyboard's place. */
+export const passing = { notice: "", playing: false, tool: 1, held: -1, cursor: null, more: false };
 
-const listeners = [];
+const [listeners, painters] = [[], []];
 let timer = null;
+let frame = null;
 
-/** `listener(changed, how)` hears every change; `changed(...names)` says whether any of them did. */
-export function subscribe(listener) {
-  listeners.push(listener);
+/** `listener(how)` hears of every change at once. */
+export const subscribe = (listener) => listeners.push(listener);
+
+/** `painter(time)` is called after changes, at most once a frame. */
+export const onDraw = (painter) => painters.push(painter);
+
+export function redraw() {
+  frame ??= requestAnimationFrame((time) => {
+    frame = null;
+    for (const painter of painters) painter(time);
+  });
 }
 
 /**
@@ -21,39 +32,47 @@ export function subscribe(listener) {
  * points, so it gets an entry in the browser's history, where Back undoes it.
  */
 export function update(changes, how = {}) {
-  if (how.fresh) write("replaceState");
-  const changed = assign(changes);
-  if (how.gesture) writeAfter(REST);
+  if (how.fresh) write();
+  Object.assign(state, changes);
+  if (how.gesture) timer ??= setTimeout(write, PACE);
   else write(how.fresh ? "pushState" : "replaceState");
-  for (const listener of listeners) listener(changed, how);
+  announce(how);
 }
+
+export function set(changes) {
+  Object.assign(passing, changes);
+  redraw();
+}
+
+export const tell = (notice) => set({ notice });
 
 export function readAddress() {
   const { state: read, refused } = decode(location.hash.slice(1), catalogue);
   const parts = refused.join(", ");
   tell(parts && `Part of this link is damaged or over a limit, and was left out: ${parts}.`);
-  assign(read);
-  for (const listener of listeners) listener(() => true, { fresh: true });
+  // The theme is the reader's, so Back leaves it alone. Only a new link that names one changes it.
+  const keepTheme = state.theme && (history.state || read.theme === "auto");
+  Object.assign(state, read, keepTheme ? { theme: state.theme } : {});
+  if (!parts) write();
+  announce({ fresh: true });
 }
 
-function assign(changes) {
-  const different = Object.keys(changes).filter((name) => changes[name] !== state[name]);
-  Object.assign(state, changes);
-  return (...names) => names.some((name) => different.includes(name));
+function announce(how) {
+  for (const listener of listeners) listener(how);
+  redraw();
 }
 
-function writeAfter(delay) {
+function write(method = "replaceState") {
   clearTimeout(timer);
-  timer = setTimeout(write, delay, "replaceState");
-}
-
-function write(method) {
-  clearTimeout(timer);
+  timer = null;
   const fragment = encode(state, catalogue);
-  if (fragment === location.hash.slice(1)) return;
+  if (history.state && fragment === location.hash.slice(1)) return;
   try {
-    history[method](null, "", fragment ? `#${fragment}` : location.pathname);
+    history[method]("written", "", fragment ? `#${fragment}` : location.pathname);
   } catch {
-    writeAfter(10 * REST); // Safari refuses a flood of changes
+    timer = setTimeout(write, 16 * PACE);
   }
 }
+
+// Whoever leaves for the address bar, or reloads, gets the step on the screen.
+for (const type of ["blur", "beforeunload"]) addEventListener(type, () => timer && write());

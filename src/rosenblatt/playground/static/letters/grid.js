@@ -11,30 +11,38 @@ export const BLANK = "0".repeat(PIXELS);
 
 const placeOf = (at) => [at % COLUMNS, Math.floor(at / COLUMNS)];
 
+/** A drawing as the command reads it. */
+export function asText(pixels) {
+  const marks = [...pixels].map((ink) => ".#"[ink]).join("");
+  return marks.replace(new RegExp(`.{${COLUMNS}}`, "g"), "$&\n");
+}
+
 export function glyph(pixels) {
   const squares = [...pixels].map((ink, at) => (ink === "1" ? `M${placeOf(at)}h1v1h-1z` : ""));
   const attributes = { viewBox: `0 0 ${COLUMNS} ${ROWS}`, class: "glyph", "aria-hidden": true };
   return svg("svg", attributes, svg("path", { d: squares.join("") }));
 }
 
-/** Returns a function that shows a drawing. `paint(at, inked)` hears of each stroke. */
-export function paintable(grid, paint) {
+/**
+ * Returns a function that shows a drawing. `paint(at, ink)` hears of each pixel to ink, and
+ * `inked(at)` says how one stands. A stroke always inks; a click on ink rubs it out.
+ */
+export function paintable(grid, inked, paint) {
   const cells = Array.from({ length: PIXELS }, (_, at) => {
     const [column, row] = placeOf(at);
     const name = `Row ${row + 1}, column ${column + 1}`;
     return html("button", { "aria-label": name, tabindex: at ? -1 : 0 });
   });
   grid.append(...cells);
-  const inked = (at) => cells[at].ariaPressed === "true";
   const cellAt = (x, y) => cells.indexOf(document.elementFromPoint(x, y));
   let stroke = null;
 
   grid.addEventListener("pointerdown", ({ button, clientX: x, clientY: y, pointerId }) => {
     const at = cellAt(x, y);
     if (button || at < 0) return;
-    stroke = { ink: !inked(at), x, y };
+    stroke = { rub: inked(at) ? at : null, x, y };
     grid.setPointerCapture(pointerId);
-    paint(at, stroke.ink);
+    paint(at, true);
   });
   grid.addEventListener("pointermove", ({ clientX: x, clientY: y }) => {
     if (!stroke) return;
@@ -44,10 +52,16 @@ export function paintable(grid, paint) {
         stroke.x + ((x - stroke.x) * hop) / hops,
         stroke.y + ((y - stroke.y) * hop) / hops,
       );
-      if (at >= 0 && inked(at) !== stroke.ink) paint(at, stroke.ink);
+      if (at < 0 || at === stroke.rub) continue;
+      stroke.rub = null;
+      if (!inked(at)) paint(at, true);
     }
     Object.assign(stroke, { x, y });
   });
+  grid.addEventListener(
+    "pointerup",
+    () => stroke && stroke.rub !== null && paint(stroke.rub, false),
+  );
   grid.addEventListener("lostpointercapture", () => (stroke = null));
   grid.addEventListener("click", ({ target, detail }) => {
     const at = cells.indexOf(target);
@@ -70,8 +84,9 @@ export function numberMap(grid) {
   grid.append(...cells);
   return (values, largest) =>
     cells.forEach((cell, at) => {
-      setText(cell, values[at] ? signed(values[at]) : "");
-      cell.className = ["red", "", "blue"][Math.sign(values[at]) + 1];
-      cell.style.setProperty("--strength", Math.abs(values[at]) / largest);
+      const value = values?.[at] ?? 0;
+      setText(cell, value ? signed(value) : "");
+      cell.className = ["orange", "", "blue"][Math.sign(value) + 1];
+      cell.style.setProperty("--strength", Math.abs(value) / largest);
     });
 }

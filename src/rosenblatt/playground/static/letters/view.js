@@ -1,22 +1,29 @@
 // The Letters view: a drawing, the model's reading of it, and teaching by example.
 
-import { Channel, save } from "../api.js";
-import { $, html, radios, setText, svg, tell } from "../dom.js";
+import { isOffline, Question, request, save } from "../api.js";
+import { $, download, html, icon, radios, setChildren, setText } from "../dom.js";
 import { count, signed, whole } from "../format.js";
-import { catalogue, state, subscribe, update } from "../store.js";
-import { BLANK, glyph, numberMap, paintable } from "./grid.js";
+import { catalogue, onDraw, state, subscribe, tell, update } from "../store.js";
+import { asText, BLANK, glyph, numberMap, paintable } from "./grid.js";
 
 const { alphabet, limits } = catalogue;
+const readings = new Question();
 
 const pixels = () => state.pixels ?? alphabet[state.letter];
 /** Examples belong to the detector that they were given to. */
 const examples = () => state.examples.filter(([letter]) => letter === state.letter);
+const without = (picture) =>
+  state.examples.filter(([letter, other]) => letter !== state.letter || other !== picture);
 const lesson = () => ({ letter: state.letter, examples: examples().map(([, ...rest]) => rest) });
+const isOfThisLesson = (asked) =>
+  asked?.letter === state.letter && `${asked.examples}` === `${lesson().examples}`;
 const article = (letter) => ("AEFHILMNORSX".includes(letter) ? `an ${letter}` : `a ${letter}`);
 
-const showDrawing = paintable($("drawing"), (at, inked) => {
-  update({ pixels: [...pixels()].with(at, Number(inked)).join("") }, { gesture: true });
-});
+const showDrawing = paintable(
+  $("drawing"),
+  (at) => pixels()[at] === "1",
+  (at, ink) => update({ pixels: [...pixels()].with(at, Number(ink)).join("") }, { gesture: true }),
+);
 const showWeights = numberMap($("weight-map"));
 const showContributions = numberMap($("contributions"));
 
@@ -26,102 +33,111 @@ for (const [letter, picture] of Object.entries(alphabet)) {
 }
 const showLetter = radios("letter", (letter) => update({ letter }));
 
-function showAnswer(tone, verdict, because) {
+/** A tone, the verdict and its reason. */
+function answer(reading) {
+  if (!reading && (isOffline() || !readings.busy)) return ["", "No answer", readings.problem ?? ""];
+  if (!reading)
+    return ["working", "Training…", readings.asked ? "" : "The first time takes a few seconds."];
+  if (reading.score === null) return ["", "Blank", "There is no ink to read."];
+  return reading.fires
+    ? ["blue", `It’s ${article(reading.letter)}`, "The score is above the threshold."]
+    : ["orange", `Not ${article(reading.letter)}`, "The score is not above the threshold."];
+}
+
+function showReading(reading) {
+  const [tone, verdict, because] = answer(reading);
   $("answer").dataset.tone = tone;
   setText($("verdict"), verdict);
   setText($("because"), because);
-}
-
-function showReading(reading, asked) {
-  const { letter, weights, bias, score, fires } = reading;
-  const largest = Math.max(...weights.map(Math.abs)) || 1;
-  showWeights(weights, largest);
-  showContributions(reading.contributions, largest);
+  const sizes = reading?.weights.map(Math.abs) ?? [];
+  showWeights(reading?.weights, Math.max(...sizes, 0.01));
+  showContributions(reading?.contributions, Math.max(...sizes, 0.01));
   setText(
     $("rescaled"),
-    reading.rescaled ? "A small drawing is first enlarged to fill the grid." : "",
+    reading?.rescaled ? "A small drawing is first enlarged to fill the grid." : "",
   );
-  if (score === null) showAnswer("", "Blank", "There is no ink to read.");
-  else if (fires)
-    showAnswer("blue", `It’s ${article(letter)}`, "The score is above the threshold.");
-  else showAnswer("red", `Not ${article(letter)}`, "The score is not above the threshold.");
-  setText($("ink"), signed(reading.ink));
-  setText($("bias"), signed(bias));
-  setText($("score"), score === null ? "none" : signed(score));
-  const reach = weights.reduce((sum, weight) => sum + Math.abs(weight), 0) / 2;
-  $("score-bar").style.setProperty("--score", Math.min(Math.max((score ?? 0) / reach, -1), 1));
+  for (const id of ["ink", "bias", "score"]) {
+    setText($(id), reading ? (reading[id] === null ? "none" : signed(reading[id])) : "");
+  }
+  const reach = sizes.reduce((sum, size) => sum + size, 0.01) / 2;
+  $("score-bar").style.setProperty(
+    "--score",
+    Math.min(Math.max((reading?.score ?? 0) / reach, -1), 1),
+  );
+  setText($("taught"), reading?.taught ? effectOfTeaching(reading) : "");
+  setText($("training"), reading ? training(reading) : "");
+}
 
-  const wanted = [
-    ...Object.keys(alphabet).map((name) => name === letter),
-    ...asked.examples.map(([, itIs]) => itIs),
-  ];
-  const right = [...reading.alphabet, ...reading.examples].filter(
-    (each, at) => each === wanted[at],
-  );
-  const yours = asked.examples.length
-    ? `, ${count(asked.examples.length, "drawing")} of yours`
-    : "";
-  setText(
-    $("training"),
-    `Trained for ${count(reading.epochs, "epoch")} on the alphabet${yours} and ${whole(reading.copies)} ` +
-      `damaged copies. It gets ${right.length} of the ${wanted.length} originals right.`,
+function training({ epochs, copies, right }) {
+  const mine = examples().length;
+  const yours = mine ? `, ${count(mine, "drawing")} of yours` : "";
+  return (
+    `Trained for ${count(epochs, "epoch")} on the alphabet${yours} and ${whole(copies)} damaged ` +
+    `copies. It gets ${right} of the ${Object.keys(alphabet).length + mine} originals right.`
   );
 }
 
-const readings = new Channel(showReading, (error) => {
-  showAnswer("", "No answer", "");
-  tell(error.message);
-});
-const noise = new Channel((reply) => update(reply));
-let taught = null;
+/** What became of the example on show, and why, if the verdict stayed. */
+function effectOfTeaching({ letter, fires, score, taught: { it_is, before, rival, apart } }) {
+  const moved = `Its score went from ${signed(before)} to ${signed(score)}.`;
+  if (fires === it_is) {
+    const already = before > 0 === it_is;
+    return `${already ? "It agreed with you already, so the verdict stays." : "It learnt this drawing."} ${moved}`;
+  }
+  const other = rival ? `the alphabet’s ${rival}` : "another of your drawings";
+  const taught = `which is taught as ${it_is ? "not " : ""}${article(letter)}`;
+  const why = apart
+    ? `This is ${count(apart, "pixel")} from ${other}, ${taught}. One set of weights must suit all ` +
+      "the examples and their damaged copies, and the rest outvote this one. Teach it more like it."
+    : `To the model this is the same as ${other}, ${taught}, and no weights can give one picture two answers.`;
+  return `It still disagrees with you. ${why} ${moved}`;
+}
 
-function showExamples() {
-  const items = examples().map((example) => {
-    const [, picture, itIs] = example;
-    const what = `${itIs ? "" : "not "}${state.letter}`;
-    const show = html("button", { "aria-label": `Show example: ${what}` }, glyph(picture), what);
-    const cross = svg("svg", {}, svg("use", { href: "icons.svg#close" }));
-    const remove = html("button", { "aria-label": `Remove example: ${what}` }, cross);
-    show.addEventListener("click", () => update({ pixels: picture }));
-    remove.addEventListener("click", () => {
-      update({ examples: state.examples.filter((other) => other !== example) });
-    });
-    return html("li", { class: itIs ? "blue" : "red" }, show, remove);
-  });
-  $("examples").replaceChildren(...items);
+function exampleItem([letter, picture, itIs]) {
+  const what = `${itIs ? "" : "not "}${letter}`;
+  const show = html("button", { "aria-label": `Show example: ${what}` }, glyph(picture), what);
+  const remove = html("button", { "aria-label": `Remove example: ${what}` }, icon("close"));
+  show.addEventListener("click", () => update({ pixels: picture }));
+  remove.addEventListener("click", () => update({ examples: without(picture) }));
+  return html("li", { class: itIs ? "blue" : "orange" }, show, remove);
 }
 
 function teach(itIs) {
-  const others = state.examples.filter((each) => each[0] !== state.letter || each[1] !== pixels());
+  const others = without(pixels());
   if (others.length < limits.examples)
     update({ examples: [...others, [state.letter, pixels(), itIs]] });
   else tell(`The playground holds ${limits.examples} examples at most. Remove some to add more.`);
 }
 
-$("teach-yes").addEventListener("click", () => teach(true));
-$("teach-no").addEventListener("click", () => teach(false));
-$("clear").addEventListener("click", () => update({ pixels: BLANK }));
-$("reset").addEventListener("click", () => update({ pixels: null }));
-$("noise").addEventListener("click", () => noise.ask("letters/noise", { pixels: pixels() }));
-$("save-model").addEventListener("click", () =>
-  save("letters/model", lesson(), `${state.letter}.model`),
-);
+function addNoise() {
+  const clean = pixels();
+  request("letters/noise", { pixels: clean }, (noisy) => pixels() === clean && update(noisy));
+}
 
-subscribe((changed) => {
-  if (state.view !== "letters" || !changed("view", "letter", "pixels", "examples")) return;
-  noise.cancel();
-  showDrawing(pixels());
-  for (const id of ["teach-yes", "teach-no"]) $(id).disabled = pixels() === BLANK;
-  const question = ["letters/read", { ...lesson(), pixels: pixels() }];
-  const now = JSON.stringify(lesson());
-  if (taught === now) return readings.follow(...question);
+const actions = {
+  "teach-yes": () => teach(true),
+  "teach-no": () => teach(false),
+  clear: () => update({ pixels: BLANK }),
+  reset: () => update({ pixels: null }),
+  noise: addNoise,
+  "save-model": () => save("letters/model", lesson(), `${state.letter}.model`),
+  "save-drawing": () => download(new Blob([asText(pixels())]), "drawing.txt"),
+};
+for (const [id, action] of Object.entries(actions)) $(id).addEventListener("click", action);
 
-  showAnswer("working", "Training…", taught ? "" : "The first time takes a few seconds.");
-  taught = now;
+subscribe(({ gesture }) => {
+  if (state.view === "letters")
+    readings.ask("letters/read", { ...lesson(), pixels: pixels() }, gesture);
+});
+
+onDraw(() => {
+  if (state.view !== "letters") return;
   showLetter(state.letter);
-  showExamples();
+  showDrawing(pixels());
+  showReading(isOfThisLesson(readings.asked) && !readings.slow ? readings.reply : null);
+  setChildren($("examples"), examples(), (all) => all.map(exampleItem));
+  for (const id of ["teach-yes", "teach-no", "save-drawing"]) $(id).disabled = pixels() === BLANK;
   setText($("teach-yes").lastElementChild, `This is ${article(state.letter)}`);
   setText($("teach-no").lastElementChild, `This is not ${article(state.letter)}`);
-  setText($("command"), `rosenblatt predict ${state.letter}.model letters`);
-  readings.ask(...question);
+  setText($("command"), `rosenblatt predict ${state.letter}.model drawing.txt`);
 });

@@ -1,19 +1,25 @@
 // The points on show: a preset's, until the user edits them or opens a file.
 
-import { tell } from "../dom.js";
 import { whole } from "../format.js";
-import { catalogue, state, update } from "../store.js";
+import { catalogue, set, state, tell, update } from "../store.js";
+
+/** By target. With their shapes, these are the marks of `rosenblatt plot`. */
+export const COLOURS = ["orange", "blue", "green"];
 
 const preset = () => catalogue.presets[state.data] ?? catalogue.presets.own;
 
 export const points = () => state.points ?? preset().points;
 export const names = () => state.names ?? preset().names ?? null;
 export const classes = () => state.classes ?? preset().classes ?? null;
-export const frame = () => (state.data === "file" && points().length ? null : preset().frame);
+export const className = (target) => classes()?.[target] ?? ["Orange", "Blue", "Green"][target];
+export const bounds = () => (state.data === "file" && points().length ? null : preset().frame);
 
-export function replaceData(data, { points = null, names = null, classes = null } = {}) {
-  const init = Array.isArray(state.init) ? "zeros" : state.init; // they suited the old points
-  update({ data, points, names, classes, init, step: 0, epochs: 0 }, { fresh: true });
+/** What was chosen to suit the old points goes with them. */
+export function replaceData(data, given = {}) {
+  const init = Array.isArray(state.init) ? "zeros" : state.init;
+  const blank = { points: null, names: null, classes: null, product: false, units: 0, kept: false };
+  const suited = catalogue.presets[data]?.settings;
+  update({ data, ...blank, init, step: 0, epochs: 0, ...suited, ...given }, { fresh: true });
 }
 
 export function addPoint(place, target) {
@@ -27,5 +33,6 @@ export function movePoint(index, place) {
 }
 
 export function removePoint(index) {
+  set({ held: -1 });
   update({ points: points().toSpliced(index, 1) });
 }

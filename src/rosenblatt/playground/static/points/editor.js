@@ -1,21 +1,19 @@
 // Placing, dragging and removing points, by mouse, finger or keyboard.
 
-import { $, setText } from "../dom.js";
+import { $, radios, setText } from "../dom.js";
 import { number } from "../format.js";
-import { subscribe, update } from "../store.js";
-import { addPoint, movePoint, points, removePoint } from "./data.js";
+import { onDraw, passing, set, subscribe, update } from "../store.js";
+import { addPoint, COLOURS, movePoint, points, removePoint } from "./data.js";
 import { distance } from "./geometry.js";
-import { session } from "./session.js";
+import { layout } from "./layout.js";
 
 const REACH = { touch: 22, mouse: 12, key: 6 };
 const SLIP = 4; // pixels that a click may move without becoming a drag
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-/** `viewport` is the plot's. `held` is the point in hand; `cursor` the keyboard's place. */
-export const editor = { viewport: null, held: -1, cursor: null };
-
 const canvas = $("plot");
-const tool = () => document.querySelector("[name=tool]:checked").value;
+const erasing = () => passing.tool === "erase";
+const showTool = radios("tool", (tool) => set({ tool: tool === "erase" ? tool : Number(tool) }));
 let press = null;
 
 function spotOf({ clientX, clientY }) {
@@ -24,39 +22,34 @@ function spotOf({ clientX, clientY }) {
 }
 
 function pointAt(spot, by) {
-  const gaps = points().map((point) => distance(editor.viewport.toScreen(point), spot));
+  const gaps = points().map((point) => distance(layout().viewport.toScreen(point), spot));
   const least = Math.min(...gaps);
   // In a crowd the reach shrinks, or there would be nowhere left to place a point.
   const reach = (REACH[by] ?? REACH.mouse) * (gaps.length > 200 ? 0.6 : 1);
   return least <= reach ? gaps.lastIndexOf(least) : -1;
 }
 
-function hold(index) {
-  editor.held = index;
-  session.onChange();
-}
-
 canvas.addEventListener("pointerdown", (event) => {
-  if (event.button || !event.isPrimary || !editor.viewport) return;
+  if (event.button || !event.isPrimary) return;
   const spot = spotOf(event);
   const index = pointAt(spot, event.pointerType);
   press = { spot, index, moved: false };
-  editor.cursor = null;
   canvas.setPointerCapture(event.pointerId);
-  hold(index);
+  set({ held: index, cursor: null });
 });
 
 canvas.addEventListener("pointermove", (event) => {
-  if (!event.isPrimary || !editor.viewport) return;
+  if (!event.isPrimary) return;
   const spot = spotOf(event);
   if (!press) {
-    const over = tool() === "erase" ? "pointer" : "grab";
+    const over = erasing() ? "pointer" : "grab";
     canvas.style.cursor = pointAt(spot, event.pointerType) < 0 ? "" : over;
     return;
   }
   press.moved ||= distance(spot, press.spot) > SLIP;
-  if (press.moved && editor.held >= 0) {
-    movePoint(editor.held, editor.viewport.snap(editor.viewport.clamp(spot)));
+  if (press.moved && passing.held >= 0 && !erasing()) {
+    const { viewport } = layout();
+    movePoint(passing.held, viewport.snap(viewport.clamp(spot)));
   }
 });
 
@@ -64,24 +57,23 @@ canvas.addEventListener("pointerup", (event) => {
   if (!press || !event.isPrimary) return;
   const { spot, index, moved } = press;
   release();
-  if (moved) return;
-  if (tool() === "erase") {
+  if (erasing()) {
     if (index >= 0) removePoint(index);
-  } else if (index < 0 && editor.viewport.holds(spot)) {
-    addPoint(editor.viewport.snap(spot), Number(tool()));
+  } else if (!moved && index < 0 && layout().viewport.holds(spot)) {
+    addPoint(layout().viewport.snap(spot), passing.tool);
   }
 });
 
 function release() {
   press = null;
-  editor.held = -1;
+  set({ held: -1 });
   update({});
 }
 
 canvas.addEventListener("pointercancel", release);
 
 // A finger on a point drags it. Anywhere else it scrolls the page.
-const stayOnPoint = (event) => editor.held >= 0 && event.cancelable && event.preventDefault();
+const stayOnPoint = (event) => passing.held >= 0 && event.cancelable && event.preventDefault();
 canvas.addEventListener("touchstart", stayOnPoint, { passive: false });
 
 canvas.addEventListener("contextmenu", (event) => {
@@ -96,25 +88,25 @@ canvas.addEventListener("contextmenu", (event) => {
 let visited = -1;
 
 function onKey({ key, shiftKey }) {
-  const { viewport, held } = editor;
-  editor.cursor ??= viewport.snap(viewport.centre);
-  const spot = viewport.toScreen(editor.cursor);
+  const [{ viewport }, { held }] = [layout(), passing];
+  const cursor = passing.cursor ?? viewport.snap(viewport.centre);
+  const spot = viewport.toScreen(cursor);
+  set({ cursor });
   const under = held >= 0 ? held : pointAt(spot, "key");
   if (key in ARROWS) {
     const stride = (axis) => viewport.unit(axis, shiftKey ? 56 : 9) * Math.abs(viewport.zoom[axis]);
     const moved = spot.map((value, axis) => value + ARROWS[key][axis] * stride(axis));
-    editor.cursor = viewport.snap(viewport.clamp(moved));
-    if (held >= 0) movePoint(held, editor.cursor);
+    set({ cursor: viewport.snap(viewport.clamp(moved)) });
+    if (held >= 0) movePoint(held, passing.cursor);
   } else if (key.toLowerCase() === "n" && points().length) {
     visited = (visited + (shiftKey ? points().length - 1 : 1)) % points().length;
-    editor.cursor = points().at(visited).slice(0, 2);
-    hold(-1);
-  } else if (["Delete", "Backspace"].includes(key) || (key === "Enter" && tool() === "erase")) {
+    set({ cursor: points().at(visited).slice(0, 2), held: -1 });
+  } else if (["Delete", "Backspace"].includes(key) || (key === "Enter" && erasing())) {
     if (under >= 0) removePoint(under);
   } else if (key === "Enter" && under < 0) {
-    addPoint(editor.cursor, Number(tool()));
+    addPoint(cursor, passing.tool);
   } else if (key === "Enter" && held < 0) {
-    hold(under);
+    set({ held: under });
   } else if (key === "Enter") {
     release();
   } else {
@@ -123,32 +115,26 @@ function onKey({ key, shiftKey }) {
   return true;
 }
 
-function sayCursor() {
-  const point = points()[pointAt(editor.viewport.toScreen(editor.cursor), "key")];
-  const what = point
-    ? `${editor.held < 0 ? "" : "holding "}${point[2] ? "blue" : "red"} point`
-    : "empty";
-  setText($("cursor"), `${editor.cursor.map((value) => number(value)).join(", ")}: ${what}`);
-  session.onChange();
-}
-
 canvas.addEventListener("keydown", (event) => {
-  if (event.altKey || event.ctrlKey || event.metaKey || !onKey(event)) return;
-  event.preventDefault();
-  sayCursor();
+  if (!(event.altKey || event.ctrlKey || event.metaKey) && onKey(event)) event.preventDefault();
 });
 
 canvas.addEventListener("focus", () => {
-  if (!canvas.matches(":focus-visible") || !editor.viewport) return;
-  editor.cursor = editor.viewport.snap(editor.viewport.centre);
-  sayCursor();
+  const { viewport } = layout();
+  if (canvas.matches(":focus-visible")) set({ cursor: viewport.snap(viewport.centre) });
 });
 
-canvas.addEventListener("blur", () => {
-  editor.cursor = null;
-  hold(-1);
-});
+canvas.addEventListener("blur", () => set({ cursor: null, held: -1 }));
 
-subscribe((changed, how) => {
-  if (changed("data", "points") && !how.gesture) editor.held = -1;
+subscribe(({ fresh }) => fresh && set({ held: -1 }));
+
+function underCursor({ cursor, held }) {
+  const point = points()[pointAt(layout().viewport.toScreen(cursor), "key")];
+  const what = point ? `${held < 0 ? "" : "holding "}${COLOURS[point[2]]} point` : "empty";
+  return `${cursor.map((value) => number(value)).join(", ")}: ${what}`;
+}
+
+onDraw(() => {
+  showTool(String(passing.tool));
+  setText($("cursor"), passing.cursor ? underCursor(passing) : "");
 });

@@ -1,86 +1,155 @@
 // Opening a table and choosing its columns.
 
-import { Channel } from "../api.js";
-import { $, html, setText, tell } from "../dom.js";
+import { isOffline, Question } from "../api.js";
+import { $, html, setChildren, setText } from "../dom.js";
 import { count } from "../format.js";
-import { catalogue, update } from "../store.js";
+import { catalogue, onDraw, redraw, tell, update } from "../store.js";
 import { replaceData } from "./data.js";
+
+const WATCH = 500; // milliseconds between looks at the file on disk
+const WORDS = {
+  decimal: { "": "Choose…", ".": "Point: 3,750 is 3750", ",": "Comma: 3,750 is 3.75" },
+  separator: {
+    "": "Work it out",
+    ",": "Comma",
+    ";": "Semicolon",
+    tab: "Tab",
+    space: "Space",
+    "|": "Bar",
+  },
+  header: { "": "Work it out", true: "Names the columns", false: "Is data" },
+  sheet: { "": "Work it out" },
+  encoding: { "": "Work it out" },
+  positive: { "": "Each label is a class" },
+};
 
 const dialog = $("table");
 const selects = [...dialog.querySelectorAll("select")];
-let file = null;
-let table = null;
+const tables = new Question();
+/** The file of the dialog: `get` fetches it from the disk, and `bytes` is the copy that is sent. */
+let opened = null;
 
-const reading = new Channel(show, (error) => (dialog.close(), tell(error.message)));
-
-function read(chosen) {
-  $("table-use").disabled = true;
-  setText($("table-use"), "Reading…");
-  reading.ask(`table?${new URLSearchParams({ ...chosen, name: file.name })}`, file);
+function ask() {
+  const { name, chosen, bytes } = opened;
+  if (bytes) tables.ask(`table?${new URLSearchParams({ ...chosen, name })}`, bytes);
+  else tables.forget();
+  redraw();
 }
 
-function show(reply) {
-  table = reply;
-  for (const select of selects) {
-    // A column that the reader refuses as the label leaves the choice of another open.
-    if (select.name === "target" && !reply.choices.target) continue;
-    const choices = reply.choices[select.name] ?? [];
-    const chosen = reply.chosen[select.name];
-    select.replaceChildren(
-      ...choices.map((name) => new Option(name, name, false, name === chosen)),
-    );
-    select.disabled = !choices.length;
-  }
-  setText($("table-problem"), reply.problem ?? "");
-  $("table-notes").replaceChildren(...reply.notes.map((note) => html("li", {}, note)));
-  setText($("table-use"), `Plot ${count(reply.points.length, "point")}`);
-  $("table-use").disabled = !reply.points.length;
-}
-
-function open(given) {
+/** Copy the file if it is new or has changed. Only some browsers let a page read it a second time. */
+async function look(own) {
   const most = catalogue.limits.bytes;
-  if (given.size > most) {
-    return tell(
-      `${given.name} is over the limit of ${most >> 20} MB. Open a part of it, or use: rosenblatt train`,
-    );
+  let found = {};
+  try {
+    const file = await own.get();
+    const version = `${file.size} ${file.lastModified}`;
+    await file.slice(0, 1).arrayBuffer(); // fails once the file has changed
+    if (file.size > most) {
+      const advice = "Open a part of it, or use: rosenblatt train";
+      found = {
+        bytes: null,
+        problem: `${own.name} is over the limit of ${most >> 20} MB. ${advice}`,
+      };
+    } else if (version !== own.version || !own.bytes) {
+      found = { version, bytes: new Blob([await file.arrayBuffer()]), problem: null };
+    }
+  } catch {
+    found = { bytes: null, problem: `${own.name} has changed or moved. Open it again.` };
   }
-  file = given;
-  tell("");
-  setText($("table-name"), file.name);
-  show({ choices: { target: [] }, chosen: {}, notes: [], points: [] });
-  dialog.showModal();
-  read({});
+  if (own !== opened) return;
+  Object.assign(own, found);
+  ask();
+  setTimeout(look, WATCH, own);
 }
 
-dialog.addEventListener("change", () => {
-  read(
-    Object.fromEntries(
-      selects.filter(({ value }) => value).map(({ name, value }) => [name, value]),
-    ),
+function open(name, get) {
+  opened = { name, get, chosen: opened?.name === name ? opened.chosen : {} };
+  tell("");
+  ask();
+  dialog.showModal();
+  look(opened);
+}
+
+const openHandle = (handle) => open(handle.name, () => handle.getFile());
+const openFile = (file) => open(file.name, () => file);
+
+function choose() {
+  if (!window.showOpenFilePicker) return $("file").click();
+  showOpenFilePicker().then(
+    ([handle]) => openHandle(handle),
+    (error) => error.name === "AbortError" || $("file").click(),
   );
+}
+
+function showChoices(select, choices = [], chosen) {
+  const words = new Map(Object.entries(WORDS[select.name] ?? {}));
+  setChildren(select, choices, () =>
+    choices.map((each) => new Option(words.get(each) ?? each, each)),
+  );
+  select.value = chosen;
+  select.parentElement.hidden = !choices.length;
+}
+
+onDraw(() => {
+  if (!opened) return;
+  const { reply, busy } = tables;
+  const points = (!busy && reply?.points) || [];
+  const chosen = { ...reply?.chosen, ...(busy && opened.chosen) };
+  const silence = isOffline() ? "The playground is not answering." : "";
+  setText($("table-name"), opened.name);
+  for (const select of selects)
+    showChoices(select, reply?.choices[select.name], chosen[select.name]);
+  setText($("table-problem"), opened.problem ?? tables.problem ?? reply?.problem ?? silence);
+  setChildren($("table-notes"), reply?.notes ?? [], (all) =>
+    all.map((note) => html("li", {}, note)),
+  );
+  setText(
+    $("table-use"),
+    busy ? "Reading…" : points.length ? `Plot ${count(points.length, "point")}` : "Plot",
+  );
+  $("table-use").disabled = !points.length;
+  $("table-again").hidden = !opened.problem && !reply?.problem;
+});
+
+dialog.addEventListener("change", ({ target }) => {
+  opened.chosen = { ...opened.chosen, [target.name]: target.value };
+  ask();
+});
+dialog.addEventListener("close", () => {
+  if (dialog.open) return; // for another file, by now
+  opened = null;
+  tables.forget();
 });
 $("table-cancel").addEventListener("click", () => dialog.close());
 $("table-use").addEventListener("click", () => {
+  const { points, names, classes } = tables.reply;
   dialog.close();
   update({ view: "points" });
-  replaceData("file", table);
+  replaceData("file", { points, names, classes });
 });
 
-$("open").addEventListener("click", () => $("file").click());
+for (const id of ["open", "table-again"]) $(id).addEventListener("click", choose);
 $("file").addEventListener("change", ({ target }) => {
-  if (target.files.length) open(target.files[0]);
+  if (target.files.length) openFile(target.files[0]);
   target.value = "";
 });
+
+async function openDropped({ files: [file], items }) {
+  const item = [...items].find(({ kind }) => kind === "file");
+  const handle = await item?.getAsFileSystemHandle?.().catch(() => null);
+  if (handle?.kind === "file") openHandle(handle);
+  else if (file) openFile(file);
+}
 
 function onFileDrag(type, over, action = () => {}) {
   addEventListener(type, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dropping", over);
-    action(event.dataTransfer.files);
+    action(event.dataTransfer);
   });
 }
 
 onFileDrag("dragover", true);
 onFileDrag("dragleave", false);
-onFileDrag("drop", false, (files) => files.length && open(files[0]));
+onFileDrag("drop", false, openDropped);

@@ -1,9 +1,8 @@
-// From the data's units to the screen's, and the outline of where a sum is positive.
+// From the data's units to the screen's, and back.
 
 import { LARGEST } from "../address.js";
 
 const MOST_STRETCH = 4; // ranges nearer than this share a scale, which keeps right angles right
-const FINEST = 5; // pixels
 
 const rounded = (value) => Number(value.toPrecision(15));
 
@@ -32,6 +31,12 @@ export class Viewport {
     this.zoom = [zoom[0], -zoom[1]];
     this.middle = ranges.map(([low, high]) => (low + high) / 2);
     this.centre = [(left + right) / 2, (top + bottom) / 2];
+  }
+
+  /** What is in view, in the data's units: left, right, bottom, top. */
+  get window() {
+    const [[left, top], [right, bottom]] = [0, 2].map((at) => this.toData(this.box.slice(at)));
+    return [left, right, bottom, top];
   }
 
   toScreen(place) {
@@ -84,58 +89,6 @@ export class Viewport {
       return Math.min(Math.max(close ? tick : nearest(this.unit(axis, 1)), -LARGEST), LARGEST);
     });
   }
-}
-
-/**
- * Split the viewport where the weighted sum meets the threshold: polygons for each side, and the
- * segments between them. The sum is linear along both axes, so a box whose corners agree lies on one
- * side, and only those that the curve crosses need dividing.
- */
-export function sides(viewport, weights, threshold) {
-  const [w1, w2] = weights;
-  const w3 = weights.length > 3 ? weights[2] : 0;
-  const level = (spot) => {
-    const [x, y] = viewport.toData(spot);
-    return w1 * x + w2 * y + w3 * x * y + weights.at(-1) - threshold;
-  };
-  const found = { polygons: [[], []], segments: [] };
-
-  function divide(left, top, right, bottom) {
-    const corners = [
-      [left, top],
-      [right, top],
-      [right, bottom],
-      [left, bottom],
-    ];
-    const levels = corners.map(level);
-    const above = levels.map((each) => Number(each > 0));
-    if (above.every((each) => each === above[0])) return found.polygons[above[0]].push(corners);
-    if (w3 && Math.max(right - left, bottom - top) > 2 * FINEST) {
-      const [x, y] = [(left + right) / 2, (top + bottom) / 2];
-      for (const [from, to] of [
-        [left, x],
-        [x, right],
-      ]) {
-        divide(from, top, to, y);
-        divide(from, y, to, bottom);
-      }
-      return;
-    }
-    const [parts, crossings] = [[[], []], []];
-    corners.forEach((corner, at) => {
-      const next = (at + 1) % 4;
-      parts[above[at]].push(corner);
-      if (above[at] === above[next]) return;
-      const share = levels[at] / (levels[at] - levels[next]);
-      const crossing = corner.map((value, axis) => value + share * (corners[next][axis] - value));
-      for (const list of [...parts, crossings]) list.push(crossing);
-    });
-    parts.forEach((part, side) => found.polygons[side].push(part));
-    while (crossings.length) found.segments.push(crossings.splice(0, 2));
-  }
-
-  divide(...viewport.box);
-  return found;
 }
 
 export const distance = (one, other) => Math.hypot(one[0] - other[0], one[1] - other[1]);

@@ -1,32 +1,35 @@
-// Mistakes per epoch, as bars that grow while the run plays.
+// Mistakes or squared error per epoch, as bars that grow while the run plays.
 
 import { $, setText } from "../dom.js";
-import { count, whole } from "../format.js";
+import { count, number, whole } from "../format.js";
 import { prepare, stroke } from "./canvas.js";
 
 const FEWEST_SLOTS = 8;
 const LISTED = 30;
 
-function summary(run, step) {
+function summary({ step, run, mistakes }) {
   if (!step) return "";
-  if (step < run.length) return `${whole(run.updates[step])} so far`;
-  if (run.stop !== "cycle") return `${whole(run.updates[step])} in all`;
+  if (run.losses) return mistakes.length ? `now ${number(mistakes.at(-1), 4)}` : "";
+  const total = whole(mistakes.reduce((sum, each) => sum + each, 0));
+  if (step < run.length) return `${total} so far`;
+  if (run.stop !== "cycle") return `${total} in all`;
   const period = run.mistakes.length - run.repeats;
   return period > 1 ? `the last ${whole(period)} repeat for ever` : "the last repeats for ever";
 }
 
-export function showMistakes({ run, step }, palette, [width, height]) {
+export function showMistakes({ frame }, palette, [width, height]) {
   const pen = prepare($("mistakes"), width, height);
-  const counts = run?.mistakesBy(step) ?? [];
-  const all = run?.mistakes ?? [];
-  setText($("mistakes-text"), summary(run, step));
-  $("mistakes").ariaLabel =
-    `Mistakes in ${count(counts.length, "epoch")}: ${counts.slice(-LISTED).join(", ")}`;
+  const [counts, all] = [frame?.mistakes ?? [], frame?.run.losses ?? frame?.run.mistakes ?? []];
+  const what = frame?.run.losses ? "Squared error" : "Mistakes";
+  const listed = counts.slice(-LISTED).map((each) => number(each, 4));
+  setText($("mistakes-title"), `${what} per epoch`);
+  setText($("mistakes-text"), frame ? summary(frame) : "");
+  $("mistakes").ariaLabel = `${what} in ${count(counts.length, "epoch")}: ${listed.join(", ")}`;
 
   const [top, floor] = [16 * palette.scale, height - 18 * palette.scale];
-  const most = all.reduce((one, other) => Math.max(one, other), 1);
+  const most = all.reduce((one, other) => Math.max(one, other), 0) || 1;
   const slot = width / Math.max(all.length, FEWEST_SLOTS);
-  const roomy = slot >= 20 * palette.scale;
+  const roomy = slot >= (frame?.run.losses ? 36 : 20) * palette.scale;
   const bars = (values, colour) => {
     pen.beginPath();
     values.forEach((mistakes, at) => {
@@ -56,11 +59,12 @@ export function showMistakes({ run, step }, palette, [width, height]) {
     all.forEach((_, at) => pen.fillText(at + 1, (at + 0.5) * slot, height - 3));
     Object.assign(pen, { font: palette.font(12, 600), fillStyle: palette.ink });
     counts.forEach((mistakes, at) => {
-      pen.fillText(mistakes, (at + 0.5) * slot, floor - ((floor - top) * mistakes) / most - 4);
+      const above = floor - ((floor - top) * mistakes) / most - 4;
+      pen.fillText(number(mistakes, 3), (at + 0.5) * slot, above);
     });
   } else {
     pen.textAlign = "left";
-    pen.fillText(`at most ${whole(most)}`, 0, top - 5);
+    pen.fillText(`at most ${number(most, 4)}`, 0, top - 5);
     pen.fillText("epoch 1", 0, height - 3);
     pen.textAlign = "right";
     pen.fillText(whole(all.length), width, height - 3);

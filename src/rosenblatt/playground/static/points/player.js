@@ -3,50 +3,50 @@
 import { SPEEDS } from "../address.js";
 import { $, setText } from "../dom.js";
 import { whole } from "../format.js";
-import { state, subscribe, update } from "../store.js";
+import { passing, set, state, subscribe, update } from "../store.js";
 import { points } from "./data.js";
-import { isTraining, session, step } from "./session.js";
+import { currentFrame } from "./session.js";
 
-let playing = null;
+let clock = null;
 
-export const isPlaying = () => playing !== null;
 /** Steps a second. Until the user chooses, an epoch takes a second or two. */
 export const speed = () => state.speed ?? SPEEDS.find((each) => each >= points().length / 2);
-const atEnd = () => session.run !== null && step() === session.run.length;
+const length = () => currentFrame()?.run.length ?? Infinity;
+const step = () => Math.min(state.step, length());
 
 /** The end is remembered as such, so that the finished line follows a point that is dragged. */
 function seek(to, how) {
-  if (!session.run) return;
-  update({ step: to >= session.run.length ? Infinity : Math.max(to, 0) }, how);
+  update({ step: to >= length() ? Infinity : Math.max(to, 0) }, how);
 }
 
+/** It waits while the run is on its way, or the server is away. */
 function advance(now) {
-  const elapsed = Math.min(now - (playing.last ?? now), 250);
-  playing.last = now;
-  playing.frame = requestAnimationFrame(advance);
-  if (!session.run || (atEnd() && isTraining())) return;
-  playing.owed += (elapsed / 1000) * speed();
-  const steps = Math.floor(playing.owed);
-  playing.owed -= steps;
+  const elapsed = Math.min(now - (clock.last ?? now), 250);
+  Object.assign(clock, { last: now, frame: requestAnimationFrame(advance) });
+  if (!currentFrame()) return;
+  clock.owed += (elapsed / 1000) * speed();
+  const steps = Math.floor(clock.owed);
+  clock.owed -= steps;
   if (steps) seek(step() + steps, { gesture: true });
-  if (atEnd() && !isTraining()) pause();
+  if (step() === length()) pause();
 }
 
 export function play() {
-  playing ??= { owed: 1, frame: requestAnimationFrame(advance) };
-  session.onChange();
+  clock ??= { owed: 1, frame: requestAnimationFrame(advance) };
+  set({ playing: true });
 }
 
 export function pause() {
-  if (!playing) return;
-  cancelAnimationFrame(playing.frame);
-  playing = null;
+  if (!clock) return;
+  cancelAnimationFrame(clock.frame);
+  clock = null;
+  set({ playing: false });
   update({});
 }
 
 function toggle() {
-  if (playing) return pause();
-  if (atEnd()) seek(0);
+  if (clock || !points().length) return pause();
+  if (step() === length()) seek(0);
   play();
 }
 
@@ -68,37 +68,45 @@ $("scrub").addEventListener("input", ({ target }) => jump(target.valueAsNumber, 
 $("speed").max = SPEEDS.length - 1;
 $("speed").addEventListener("input", ({ target }) => update({ speed: SPEEDS[target.value] }));
 
-// A button that was clicked, rather than reached by Tab, would otherwise keep Space for itself.
-addEventListener("click", ({ detail, target }) => {
-  if (detail && state.view === "points") target.closest("button")?.blur();
+// A control that was clicked, rather than reached by Tab, leaves Space and the arrows to the player.
+let clicked = null;
+addEventListener("pointerdown", ({ target }) => {
+  clicked = target.closest("label")?.control ?? target.closest("button, input, select, summary");
 });
+
+/** What has its own use for Space, and for the arrows: always, and when the keyboard reached it. */
+const OWNERS = {
+  space: ["dialog, [type=number]", "button, select, summary, [type=checkbox], [type=radio]"],
+  arrows: ["dialog, [type=number], [type=range], canvas", "select, [type=radio]"],
+};
 
 addEventListener("keydown", (event) => {
-  const action = { " ": "play", ArrowLeft: "back", ArrowRight: "forward" }[event.key];
-  const taken = event.key === " " ? "button, input, dialog" : "input, canvas, dialog";
-  if (!action || state.view !== "points" || event.target.closest(taken)) return;
-  if (event.altKey || event.ctrlKey || event.metaKey) return;
+  const { key, target } = event;
+  const action = { " ": "play", ArrowLeft: "back", ArrowRight: "forward" }[key];
+  if (key === "Tab") clicked = null;
+  if (!action || state.view !== "points" || event.altKey || event.ctrlKey || event.metaKey) return;
+  const [always, byKeyboard] = key === " " ? OWNERS.space : OWNERS.arrows;
+  if (target.closest(always) || (target !== clicked && target.matches(byKeyboard))) return;
   event.preventDefault();
-  $(action).click();
+  if (target === clicked) target.blur();
+  actions[action]();
 });
 
-subscribe((changed, how) => {
-  if (how.fresh || changed("view") || !points().length) pause();
-});
+subscribe(({ fresh }) => (fresh || state.view !== "points" || !points().length) && pause());
 
-export function showPlayer({ run, step, visit }) {
+export function showPlayer({ frame, finished }) {
+  const { step = 0, epoch, run } = frame ?? {};
+  const { playing } = passing;
   $("play").disabled = !points().length;
-  setText($("play").lastElementChild, playing ? "Pause" : atEnd() ? "Replay" : "Play");
-  const icon = $("play").querySelector("use");
-  const picture = `icons.svg#${playing ? "pause" : "play"}`;
-  if (icon.getAttribute("href") !== picture) icon.setAttribute("href", picture);
+  $("play").classList.toggle("playing", playing);
+  setText($("play").lastElementChild, playing ? "Pause" : finished ? "Replay" : "Play");
   // Not `disabled`, which would throw the keyboard's focus off a button at the end of the run.
   for (const id of ["to-start", "back"]) $(id).ariaDisabled = !step;
-  for (const id of ["to-end", "forward"]) $(id).ariaDisabled = !run || atEnd();
-  $("scrub").max = run?.length ?? 0;
-  $("scrub").value = step;
-  $("scrub").style.setProperty("--filled", run ? step / run.length : 0);
-  setText($("epoch"), visit ? `Epoch ${whole(visit.epoch)}` : "Start");
+  for (const id of ["to-end", "forward"]) $(id).ariaDisabled = !frame || finished;
+  const place = run ? Math.min(state.step, run.length) : 0; // the thumb stays under the finger
+  Object.assign($("scrub"), { max: run?.length ?? 0, value: place });
+  $("scrub").style.setProperty("--filled", place && place / run.length);
+  setText($("epoch"), step ? `Epoch ${whole(epoch)}` : frame ? "Start" : "");
   setText($("position"), run ? `step ${whole(step)} of ${whole(run.length)}` : "");
   $("speed").value = SPEEDS.indexOf(speed());
   $("speed").ariaValueText = `${speed()} steps a second`;

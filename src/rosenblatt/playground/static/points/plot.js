@@ -1,20 +1,24 @@
 // Draws the plot: shaded sides, grid, proof, line, weight vector and points.
 
 import { minus } from "../format.js";
-import { polygon, shape, stamp, stroke } from "./canvas.js";
-import { distance, sides } from "./geometry.js";
+import { polygon, stamp, stroke } from "./canvas.js";
+import { distance } from "./geometry.js";
+import { paths, regions } from "./regions.js";
 
-/** The drawing area within a canvas, leaving room for the axes. */
-export function plotBox(width, height, { scale }, named) {
-  const [left, bottom] = named ? [62, 42] : [40, 26];
-  return [left * scale, 2, width - 2, height - bottom * scale].map(Math.round);
-}
+/** The lines beside the present one: a colour, a width and dashes. */
+export const LINES = {
+  before: ["muted", 1.25, [2, 6]],
+  solution: ["proof", 2, [7, 6]],
+  pocket: ["good", 3, [10, 7]],
+  average: ["proof", 3, [0.1, 6]],
+};
 
 export function drawPlot(pen, viewport, scene, palette) {
   const [left, top, right, bottom] = viewport.box;
+  const { points, frame, field } = scene;
   const radius =
     palette.scale *
-    Math.min(Math.max(24 / scene.points.length ** 0.36, 3.2), 10) *
+    Math.min(Math.max(24 / points.length ** 0.36, 3.2), 10) *
     Math.min(Math.max((right - left) / 500, 0.8), 1);
   const brush = { pen, viewport, palette, radius };
   drawLabels(brush, scene.names ?? ["x₁", "x₂"], scene.names !== null);
@@ -22,35 +26,30 @@ export function drawPlot(pen, viewport, scene, palette) {
   pen.beginPath();
   pen.rect(left, top, right - left, bottom - top);
   pen.clip();
-  const { polygons, segments } = sides(viewport, scene.drawn, scene.threshold);
-  if (scene.drawn.some(Boolean) || scene.threshold) drawSides(brush, polygons);
+  const outlined = (grids) => regions(viewport, scene.window, grids);
+  const { polygons, segments } = field ? outlined(field) : { polygons: [], segments: [] };
+  polygons.forEach((parts, side) => drawWash(brush, parts, frame.colours[side]));
   drawGrid(brush);
-  if (!scene.points.length) drawHint(brush, "Click to place a point");
-  else if (!segments.length && scene.drawn.slice(0, -1).some(Boolean)) {
-    drawHint(brush, "The line is out of view");
+  if (!points.length) drawHint(brush, "Click to place a point");
+  else if (frame?.line && !segments.length) drawHint(brush, "The line is out of view");
+  if (scene.proof) drawMixes(brush, scene);
+  for (const [name, grids] of Object.entries(scene.lines)) {
+    const [colour, width, dashes] = LINES[name];
+    stroke(pen, paths(outlined(grids).segments), palette[colour], width, dashes);
   }
-  if (scene.guide) {
-    stroke(pen, sides(viewport, scene.guide, 0).segments, palette.proof, 2, [7, 6]);
-  } else if (scene.visit?.error && !scene.playing) {
-    const earlier = sides(viewport, scene.visit.before, scene.threshold).segments;
-    stroke(pen, earlier, palette.muted, 1.25, [2, 6]);
-  }
-  if (scene.proof?.separable === false) drawMixes(brush, scene);
   stroke(pen, segments, palette.ink, 2.5 * palette.scale);
-  if (scene.drawn.length === 3 && segments.length) drawVector(brush, segments[0], scene);
+  if (frame?.arrow && segments.length) drawVector(brush, segments[0], frame.arrow);
   drawPoints(brush, scene);
   pen.restore();
   Object.assign(pen, { strokeStyle: palette.rule, lineWidth: 1 });
   pen.strokeRect(left - 0.5, top - 0.5, right - left + 1, bottom - top + 1);
 }
 
-function drawSides({ pen, palette }, polygons) {
-  ["red-wash", "blue-wash"].forEach((colour, side) => {
-    pen.beginPath();
-    for (const corners of polygons[side]) polygon(pen, corners);
-    pen.fillStyle = palette[colour];
-    pen.fill();
-  });
+function drawWash({ pen, palette }, polygons, target) {
+  pen.beginPath();
+  for (const corners of polygons) polygon(pen, corners);
+  pen.fillStyle = palette.washes[target];
+  pen.fill();
 }
 
 function drawGrid({ pen, viewport, palette }) {
@@ -104,11 +103,12 @@ function drawHint({ pen, viewport, palette }, text) {
 }
 
 /** An arrow from the middle of the line, square to it, that grows with the weights. */
-function drawVector({ pen, viewport, palette }, [from, to], { drawn, longest }) {
+function drawVector({ pen, viewport, palette }, [from, to], size) {
   const foot = [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2];
-  const angle = Math.atan2(drawn[1] / viewport.zoom[1], drawn[0] / viewport.zoom[0]);
+  // A segment runs with the side that fires on its left.
+  const angle = Math.atan2(to[1] - from[1], to[0] - from[0]) - Math.PI / 2;
   const reach = (viewport.box[3] - viewport.box[1]) / 5;
-  const length = 18 + reach * Math.min(Math.hypot(drawn[0], drawn[1]) / longest, 1);
+  const length = 18 + reach * size;
   const along = (far, aside = 0) => [
     foot[0] + far * Math.cos(angle) - aside * Math.sin(angle),
     foot[1] + far * Math.sin(angle) + aside * Math.cos(angle),
@@ -122,11 +122,10 @@ function drawVector({ pen, viewport, palette }, [from, to], { drawn, longest }) 
 }
 
 /** Each colour's share of the proof as a segment or a polygon. They meet, so no line parts them. */
-function drawMixes({ pen, viewport, palette }, { proof, points }) {
+function drawMixes({ pen, viewport, palette }, { proof }) {
   const meeting = viewport.toScreen(proof.meeting);
   const angle = ([x, y]) => Math.atan2(y - meeting[1], x - meeting[0]);
-  for (const target of [0, 1]) {
-    const own = proof.rows.map((row) => points[row]).filter((point) => point[2] === target);
+  for (const [target, own] of Map.groupBy(proof.points, (point) => point[2])) {
     const colour = palette.classes[target];
     pen.beginPath();
     polygon(
@@ -140,35 +139,33 @@ function drawMixes({ pen, viewport, palette }, { proof, points }) {
   }
 }
 
-function drawPoints(brush, { points, wrong, proof, visit, held, cursor }) {
+function drawPoints(brush, { points, wrong, proof, visited, held, cursor }) {
   const { pen, viewport, palette, radius } = brush;
-  const spots = points.map((point) => viewport.toScreen(point));
-  const witnesses = proof?.separable === false ? proof.rows : [];
-  const drawPoint = (row, size = radius) => {
-    stamp(pen, spots[row], points[row][2], wrong.has(row), size, palette);
-  };
-  pen.globalAlpha = witnesses.length ? 0.6 : 1;
-  spots.forEach((_, row) => drawPoint(row));
+  const spot = (point) => viewport.toScreen(point);
+  const drawPoint = (point, size) =>
+    stamp(pen, spot(point), point[2], wrong.has(point), size, palette);
+  pen.globalAlpha = proof ? 0.7 : 1;
+  for (const point of points) drawPoint(point, radius);
   pen.globalAlpha = 1;
   const large = Math.max(radius, 5.5);
-  for (const row of witnesses) {
-    drawRing(brush, spots[row], large + 7, palette.proof, 3);
-    drawPoint(row, large);
+  for (const point of proof?.points ?? []) {
+    drawRing(brush, spot(point), large + 7, palette.proof, 3);
+    drawPoint(point, large);
   }
-  if (witnesses.length) {
-    const meeting = viewport.toScreen(proof.meeting);
-    if (witnesses.every((row) => distance(spots[row], meeting) > large)) drawCross(brush, meeting);
+  if (proof?.points.every((point) => distance(spot(point), spot(proof.meeting)) > large)) {
+    drawCross(brush, spot(proof.meeting));
   }
-  if (visit && spots[visit.row]) {
-    drawBrackets(brush, spots[visit.row], large + 10);
-    drawPoint(visit.row, large);
+  if (visited) {
+    drawBrackets(brush, spot(visited), large + 10);
+    drawPoint(visited, large);
   }
-  if (spots[held]) drawPoint(held, 1.3 * large);
-  if (cursor) drawRing(brush, cursor, large + 12, palette.ink, 1.5, [3, 4]);
+  if (held) drawPoint(held, 1.3 * large);
+  if (cursor) drawRing(brush, spot(cursor), large + 12, palette.ink, 1.5, [3, 4]);
 }
 
 function drawRing({ pen }, spot, radius, colour, width, dashes = []) {
-  shape(pen, spot, 1, radius);
+  pen.beginPath();
+  pen.arc(...spot, radius, 0, 2 * Math.PI);
   pen.setLineDash(dashes);
   Object.assign(pen, { strokeStyle: colour, lineWidth: width }).stroke();
   pen.setLineDash([]);

@@ -1,78 +1,34 @@
-// What the server has said about the present points, and the asking of it.
+// The one question of the Points view: how does this run stand at this step?
 
-import { Channel } from "../api.js";
-import { tell } from "../dom.js";
+import { Question } from "../api.js";
 import { state, subscribe } from "../store.js";
-import { points } from "./data.js";
-import { Run } from "./run.js";
+import { classes, names, points } from "./data.js";
+import { layout, onFit } from "./layout.js";
 
-const SETTINGS = ["rate", "threshold", "fires", "product", "init", "seed", "epochs"];
+const SETTINGS = "rule order rate threshold fires bias product units init seed epochs".split(" ");
 
-export const session = { run: null, proof: null, judgement: null, onChange: () => {} };
+export const frames = new Question();
 
-function channel(name, keep = (reply) => reply) {
-  const set = (value) => {
-    session[name] = value;
-    if (name === "run") judge();
-    session.onChange();
-  };
-  return new Channel(
-    (reply) => set(keep(reply)),
-    (error) => (set(null), tell(error.message)),
-  );
-}
-
-const runs = channel("run", (reply) => new Run(reply));
-const proofs = channel("proof");
-const judgements = channel("judgement");
-let judged = {};
-
+/** All that decides a run, and what its points are called. */
 export function setup() {
-  return { points: points(), ...Object.fromEntries(SETTINGS.map((name) => [name, state[name]])) };
+  const settings = Object.fromEntries(SETTINGS.map((name) => [name, state[name]]));
+  return { points: points(), names: names() ?? [], classes: classes() ?? [], ...settings };
 }
 
-export const isTraining = () => runs.busy;
-export const step = () => Math.min(state.step, session.run?.length ?? 0);
-
-/** The weights on show, bias last. Those set by hand show before their run has come. */
-export function weights() {
-  if (Array.isArray(state.init) && !step()) return state.init;
-  return session.run?.weightsAt(step()) ?? Array(3 + state.product).fill(0);
+/** The latest frame, if it is of the present run, though perhaps of an earlier step. */
+export function currentFrame() {
+  const { asked, reply } = frames;
+  const same = ([name, value]) => value === asked[name] || `${value}` === `${asked[name]}`;
+  return reply && Object.entries(setup()).every(same) ? reply : null;
 }
 
-function judge() {
-  const { run } = session;
-  if (step() === run?.length && run.inputs.length === points().length) {
-    // A run brings the judgement of its last weights, so the two change together during a drag.
-    judgements.cancel();
-    judged = {};
-    session.judgement = run.judgement;
-    return;
-  }
-  const asked = { ...setup(), init: weights() };
-  const about = [asked.init, asked.threshold, asked.fires].join();
-  if (judged.about === about && judged.points === asked.points) return;
-  judged = { about, points: asked.points };
-  judgements.follow("points/judge", asked);
+function ask({ gesture } = {}) {
+  if (!points().length) return frames.forget();
+  if (state.view !== "points") return;
+  const step = Math.min(state.step, Number.MAX_SAFE_INTEGER);
+  const shown = { data: state.data, step, kept: state.kept, window: layout().viewport.window };
+  frames.ask("points/frame", { ...setup(), ...shown }, gesture);
 }
 
-subscribe((changed, how) => {
-  const send = how.gesture ? "follow" : "ask";
-  const moved = changed("data", "points", "product");
-  if (moved && !how.gesture) {
-    // Replies name points by their place in the list, which may now be another point's.
-    judgements.cancel();
-    judged = {};
-    session.proof = null;
-    session.judgement &&= { ...session.judgement, wrong: [], stale: true };
-  }
-  if (how.fresh || changed("product") || !points().length) session.run = null;
-  if (!points().length) {
-    runs.cancel();
-    proofs.cancel();
-  } else {
-    if (moved || how.fresh) proofs[send]("points/proof", setup());
-    if (moved || how.fresh || changed(...SETTINGS)) runs[send]("points/run", setup());
-  }
-  if (session.run || !points().length) judge();
-});
+subscribe(ask);
+onFit(() => ask({ gesture: true }));

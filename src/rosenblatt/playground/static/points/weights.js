@@ -1,47 +1,45 @@
 // Sliders that follow the weights, and set them by hand. Those become the starting weights.
 
 import { LARGEST } from "../address.js";
-import { $, html } from "../dom.js";
-import { update } from "../store.js";
+import { $, html, setChildren, setValue } from "../dom.js";
+import { state, tell, update } from "../store.js";
 import { pause } from "./player.js";
-import { weights } from "./session.js";
+import { frames } from "./session.js";
 
-let rows = [];
-let sliding = false;
+const byHand = () => Array.isArray(state.init) && !state.step;
 
-export const weightNames = (count) => [...["w₁", "w₂", "w₃"].slice(0, count - 1), "bias"];
+/** Bias last. Those set by hand need no answer from the server. */
+const weightsOf = (frame) => (byHand() ? state.init : frame?.sliders?.weights);
 
-function build(count) {
-  rows = weightNames(count).map((name, at) => {
-    const slider = html("input", { type: "range", "aria-label": `Slide ${name}` });
-    const box = html("input", { type: "number", step: "any", "aria-label": name });
-    for (const input of [slider, box]) {
-      input.addEventListener("input", () => {
-        if (!(Math.abs(input.valueAsNumber) <= LARGEST)) return;
-        const init = weights().with(at, input.valueAsNumber);
-        pause();
-        update({ init, step: 0 }, { gesture: true });
-      });
-    }
-    slider.addEventListener("pointerdown", () => (sliding = true));
-    box.addEventListener("focus", pause);
-    box.addEventListener("blur", () => update({}));
-    return { slider, box, row: html("div", {}, html("span", {}, name), slider, box) };
-  });
-  $("weights").replaceChildren(...rows.map(({ row }) => row));
+function row(name, at) {
+  const slider = html("input", { type: "range", "aria-label": `Slide ${name}` });
+  const box = html("input", { type: "number", step: "any", "aria-label": name });
+  for (const input of [slider, box]) {
+    input.addEventListener("input", () => {
+      const [value, weights] = [input.valueAsNumber, weightsOf(frames.reply)];
+      const over = Math.abs(value) > LARGEST;
+      tell(over ? `A weight must be a number from −1e12 to 1e12, so ${name} stays as it was.` : "");
+      if (over || Number.isNaN(value) || !weights) return;
+      pause();
+      update({ init: weights.with(at, value), step: 0 }, { gesture: true });
+    });
+  }
+  box.addEventListener("focus", pause);
+  box.addEventListener("blur", () => update({}));
+  return html("div", {}, html("span", {}, name), slider, box);
 }
 
-for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (sliding = false));
-
-export function showWeights({ weights }) {
-  if (rows.length !== weights.length) build(weights.length);
-  const largest = Math.max(...weights.map(Math.abs), 2);
+export function showWeights({ frame }) {
+  // Without a frame the sliders stay, empty, so that one in use is not snatched away.
+  if (frame) setChildren($("weights"), frame.sliders?.names ?? [], (names) => names.map(row));
+  const weights = weightsOf(frame);
+  const largest = Math.max(...(weights ?? []).map(Math.abs), 2);
   const power = 10 ** Math.floor(Math.log10(largest));
   const reach = power * [1, 2, 5, 10].find((multiple) => multiple * power >= largest);
-  rows.forEach(({ slider, box }, at) => {
-    if (!sliding)
-      Object.assign(slider, { min: -reach, max: reach, step: reach > 2 ? power / 10 : 0.05 });
-    slider.value = weights[at];
-    if (box !== document.activeElement) box.value = Number(weights[at].toPrecision(5));
+  const range = { min: -reach, max: reach, step: reach > 2 ? power / 10 : 0.05 };
+  [...$("weights").children].forEach(({ children: [, slider, box] }, at) => {
+    if (!$("weights").querySelector(":active")) Object.assign(slider, range);
+    slider.value = weights?.[at] ?? 0;
+    setValue(box, weights ? Number(weights[at].toPrecision(5)) : "");
   });
 }

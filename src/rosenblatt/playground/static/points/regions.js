@@ -1,0 +1,65 @@
+// Where each class wins, outlined from the scores that the server gives on a grid.
+
+/** The part of a polygon where one class scores at least as much as another. */
+function clip(corners, one, other) {
+  const lead = ({ scores }) => scores[one] - scores[other];
+  const keeps = (corner) => lead(corner) > 0 || (lead(corner) === 0 && one < other);
+  return corners.flatMap((corner, at) => {
+    const next = corners[(at + 1) % corners.length];
+    const own = keeps(corner) ? [corner] : [];
+    if (keeps(corner) === keeps(next)) return own;
+    const share = lead(corner) / (lead(corner) - lead(next));
+    const between = (name) =>
+      corner[name].map((value, k) => value + share * (next[name][k] - value));
+    // `border` marks the start of an edge that the clipping made.
+    const border = keeps(corner) ? one > other : corner.border;
+    return [...own, { spot: between("spot"), scores: between("scores"), border }];
+  });
+}
+
+/**
+ * Polygons for each class, and the segments between them. `field` has a square grid of scores
+ * for each class, row by row from the bottom left of `window`; a lone grid is a lead over 0.
+ */
+export function regions(viewport, [left, right, bottom, top], field) {
+  const side = Math.sqrt(field[0].length);
+  const grids = field.length > 1 ? field : [field[0].map(() => 0), field[0]];
+  const classes = [...grids.keys()];
+  const along = (low, high, at) => low + ((high - low) * at) / (side - 1);
+  const nodes = field[0].map((_, at) => {
+    const scores = grids.map((grid) => grid[at]);
+    const place = [along(left, right, at % side), along(bottom, top, Math.floor(at / side))];
+    return { spot: viewport.toScreen(place), scores, winner: scores.indexOf(Math.max(...scores)) };
+  });
+  const found = { polygons: classes.map(() => []), segments: [] };
+  for (let at = 0; at < side * (side - 1); at++) {
+    if (at % side === side - 1) continue;
+    const cell = [at, at + 1, at + side + 1, at + side].map((node) => nodes[node]);
+    const agreed = cell.every(({ winner }) => winner === cell[0].winner);
+    for (const one of agreed ? [cell[0].winner] : classes) {
+      const rivals = agreed ? [] : classes.filter((other) => other !== one);
+      const part = rivals.reduce((corners, other) => clip(corners, one, other), cell);
+      found.polygons[one].push(part.map(({ spot }) => spot));
+      part.forEach(({ spot, border }, k) => {
+        if (border) found.segments.push([spot, part[(k + 1) % part.length].spot]);
+      });
+    }
+  }
+  return found;
+}
+
+/** Segments joined end to end, so that dashes run on along a curve. */
+export function paths(segments) {
+  const key = (spot) => spot.map((value) => value.toFixed(2)).join();
+  const starts = new Map(segments.map((segment) => [key(segment[0]), segment]));
+  const ends = new Set(segments.map(([, to]) => key(to)));
+  const open = segments.filter(([from]) => !ends.has(key(from)));
+  const left = new Set(segments);
+  const found = [];
+  for (let segment of [...open, ...segments]) {
+    const path = [segment[0]];
+    for (; left.delete(segment); segment = starts.get(key(segment[1]))) path.push(segment[1]);
+    if (path.length > 1) found.push(path);
+  }
+  return found;
+}

@@ -1,0 +1,114 @@
+"""Tables in, and points, traces and pictures out."""
+
+import io
+
+from PIL import Image
+from playground.driving import choose_file, download, press, saved_points, says, words
+from playwright.sync_api import expect
+
+MARKUP = "<img src=x onerror=alert(1)>"
+CLEAN = "length,width,kind\n1.5,2,cat\n3,4.25,dog\n5,6,cat\n7,8,dog\n"
+
+
+def test_a_dropped_table_is_plotted_and_its_names_stay_text(visit, tmp_path):
+    rows = [f"{at * at},{at % 4},{at / 2},{'<b>yes' if at > 3 else '=no'}" for at in range(8)]
+    text = "\n".join([f"a,b,{MARKUP},kind", *rows])
+    page = visit()
+    script = """text => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], "<i>mine.csv"));
+        dispatchEvent(new DragEvent("drop", { dataTransfer }));
+    }"""
+    page.evaluate(script, text)
+    says(page, "#table-name", "<i>mine.csv")
+    page.locator("[name=y]").select_option(MARKUP)
+    page.locator("[name=positive]").select_option("<b>yes")
+    press(page, "Plot 8 points")
+    page.reload()
+    says(page, "#class-1", "<b>yes")
+    lines = download(page, "Points", tmp_path).read_text().splitlines()
+    assert lines[:3] == [f"x1: a,x2: {MARKUP},label", "0,0,0: =no", "1,0.5,0: =no"]
+
+
+def test_a_file_that_is_no_table_gets_a_message(visit):
+    page, image = visit(), io.BytesIO()
+    Image.effect_noise((30, 30), 50).save(image, "png")
+    for content, message in (b"", "odd"), (b"1" * 3**14, "2 MB"), (image.getvalue(), "not a table"):
+        choose_file(page, "odd", content)
+        says(page, "#table-problem", message)
+        page.keyboard.press("Escape")
+
+
+def test_a_doubtful_decimal_mark_is_asked_for(visit):
+    page = visit()
+    choose_file(page, "mass.csv", "mass\tspan\tkind\n3,750\t1\ta\n4,100\t2\tb\n3,200\t4\ta\n")
+    says(page, "#table-problem", "“Point” or “Comma”")
+    expect(page.locator("#table")).not_to_contain_text("--")
+    page.get_by_label("Decimal mark").select_option(".")
+    press(page, "Plot 3 points")
+    assert saved_points(page)[0] == [3750, 1, 0]
+
+
+def test_a_year_in_the_last_column_is_not_taken_for_the_label(visit):
+    rows = (f"{['Adelie', 'Gentoo'][at % 2]},{at}.5,{at % 7}.5,{2007 + at % 3}" for at in range(30))
+    page = visit()
+    choose_file(page, "birds.csv", "\n".join(["species,bill,depth,year", *rows]))
+    expect(page.get_by_label("Label column")).to_have_value("species")
+
+
+def test_a_file_that_is_corrected_on_disk_is_read_again(visit, tmp_path):
+    path = tmp_path / "mine.csv"
+    path.write_text(CLEAN + "1e300,2,cat\n")
+    page = visit()
+    desktop = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        desktop.send("Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 300, "data": data})
+    says(page, "#table-problem", "line 6")
+    path.write_text(CLEAN + "1,2,cat\n")
+    press(page, "Plot 5 points")
+    expect(page.locator("#message")).to_be_hidden()
+
+
+def test_a_browser_that_cannot_read_a_file_twice_asks_for_it_again(visit, tmp_path):
+    path = tmp_path / "mine.csv"
+    path.write_text(CLEAN)
+    page = visit()
+    page.evaluate("delete window.showOpenFilePicker")
+    with page.expect_file_chooser() as chooser:
+        press(page, "Open a CSV")
+    chooser.value.set_files(path)
+    page.get_by_label("Fire for").select_option("cat")
+    path.write_text(CLEAN + "1,2,cat\n")
+    says(page, "#table-problem", "mine.csv has changed")
+    with page.expect_file_chooser() as chooser:
+        press(page, "Open again…")
+    chooser.value.set_files(path)
+    press(page, "Plot 5 points")
+    says(page, "#class-1", "cat")
+
+
+def test_the_command_on_show_gives_the_pages_run(visit, cli, tmp_path):
+    page = visit("fires=%3E")
+    rows = [f"{at},{at * at % 5},Iris-{['setosa', 'b', 'c'][at // 3]}" for at in range(9)]
+    choose_file(page, "iris.data", "\n".join(rows))
+    page.get_by_label("Fire for").select_option("Iris-setosa")
+    press(page, "Plot 9 points")
+    page.get_by_label("Product input").check()
+    press(page, "Go to the end")
+    says(page, "#play", "Replay")
+    download(page, "Points", tmp_path)
+    command = words(page.inner_text("#trace-command"))
+    assert download(page, "Trace", tmp_path).read_text() == cli(*command, "--csv").stdout
+    traced = cli(*command, "--json").json
+    for name, weight in zip(["w₁", "w₂", "w₃"], traced["weights"], strict=True):
+        expect(page.get_by_role("spinbutton", name=name)).to_have_value(f"{weight:g}")
+
+
+def test_the_picture_has_a_legend_under_the_plot(visit, tmp_path):
+    page = visit("data=three&step=end")
+    height = page.locator("#plot").bounding_box()["height"]
+    with Image.open(download(page, "Picture", tmp_path)) as picture:
+        legend = picture.convert("RGB").crop((0, 2 * (height + 12), *picture.size))
+    colours = {colour for _, colour in legend.getcolors(2**24)}
+    assert {(0xE6, 0x9F, 0x00), (0x00, 0x72, 0xB2), (0x00, 0x9E, 0x73)} <= colours

@@ -184,3 +184,11 @@ def test_through_the_origin(check, cli, rows, separable, words):
     assert check(rows)["separable"] is True
     assert check(rows, "--bias-input", 0)["separable"] is separable
     assert words in cli("check", "t.csv", "--bias-input", 0).stdout
+
+
+def test_advice_names_flags(cli):
+    texts = [
+        each["text"]
+        for each in cli("check", "iris", "--positive", "setosa", "--json").json["pitfalls"]
+    ]
+    assert texts[0].endswith("leave it out with --ignore.")

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 from scipy.sparse import csr_array
 
-from rosenblatt.errors import listing
+from rosenblatt.errors import Message, listing, option
 from rosenblatt.features.dataset import Dataset
 from rosenblatt.features.examples import Spooled
 from rosenblatt.separability.points import blocks
@@ -23,7 +23,7 @@ _ENOUGH_ROWS = 20
 class Pitfall:
     kind: str
     """inconsistent_labels, leak, unequal_scales, imbalance or few_rows."""
-    text: str
+    text: Message
 
 
 def find_pitfalls(
@@ -41,9 +41,9 @@ def find_pitfalls(
     if separable and _ENOUGH_ROWS <= rows.shape[0] <= np.count_nonzero(_filled(rows)):
         found["few_rows"] = (
             "There are no more rows than features, so almost any labels would be separable. "
-            "Judge a model on rows that it has not seen: train with --cv 5."
+            f"Judge a model on rows that it has not seen: train with {option('cv', 5)}."
         )
-    return [Pitfall(kind, text) for kind, text in found.items() if text]
+    return [Pitfall(kind, Message(text)) for kind, text in found.items() if text]
 
 
 def _filled(rows: csr_array) -> np.ndarray:
@@ -94,7 +94,8 @@ def _leak(dataset: Dataset[Spooled], rows: csr_array, codes: np.ndarray) -> str 
     how_many = "nearly every" if any(telling.values()) else "every"
     return (
         f"{'Each of ' * (len(telling) > 1)}{listing(telling)} alone gives {how_many} row's label. "
-        "A column that is only known once the label is known is a leak: leave it out with --ignore."
+        "A column that is only known once the label is known is a leak: leave it out with "
+        f"{option('ignore')}."
     )
 
 
@@ -132,7 +133,7 @@ def _unequal_scales(dataset: Dataset[Spooled], rows: csr_array) -> str | None:
     spans = [f"{names[at]!r} runs from {low[at]:g} to {high[at]:g}" for at in (wide, narrow)]
     return (
         f"Scales differ widely: {spans[0]}, but {spans[1]}. That slows the textbook rule badly. "
-        "train puts features on one scale; trace and --no-standardize do not."
+        f"train puts features on one scale; trace and {option('standardize', False)} do not."
     )
 
 
@@ -143,5 +144,5 @@ def _imbalance(names: list[str], counts: np.ndarray) -> str | None:
     return (
         f"The classes are unbalanced: {counts[common]:,} rows of {names[common]!r} against "
         f"{counts[rare]:,} of {names[rare]!r}. Accuracy hides mistakes on a rare class: look at "
-        "its recall, and try train with --class-weight balanced."
+        f"its recall, and try train with {option('class_weight', 'balanced')}."
     )

@@ -85,9 +85,10 @@ def animate(
 
     updates = [step for step in trace.steps if step.updated]
     shown = numbers_to_show(len(updates))
+    order = "visiting the rows in order" if neuron.order == "cyclic" else f"in {neuron.order} order"
     caption = [
-        f"The textbook rule at a learning rate of {spell(neuron.learning_rate)}, visiting the rows "
-        f"in order{', with the inputs standardised' * scaled}.",
+        f"The textbook rule at a learning rate of {spell(neuron.learning_rate)}, {order}"
+        f"{', with the inputs standardised' * scaled}.",
         f"On the line, it answers {style.short(subject.classes[neuron.fires == '>='])}.",
         f"It sees 2 of the {len(subject.inputs):,} inputs." * (len(subject.inputs) > 2),
         f"It sees {len(points):,} of the {rows:,} rows." if len(points) < rows else remark,

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from export.runtimes import require
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -29,6 +30,8 @@ def run_console(block):
         "COLUMNS": "100",
     }
     for command, _, expected in COMMAND.findall(block):
+        if (program := command.split()[0]) in ("node", "gcc"):
+            require(program)
         done = subprocess.run(
             ["bash", "-c", command], env=environment, capture_output=True, encoding="utf-8"
         )

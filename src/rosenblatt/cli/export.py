@@ -6,25 +6,31 @@ from typing import Annotated
 import typer
 
 from rosenblatt.cli.options import ModelFile
+from rosenblatt.reading.options import CutOptions
 
-EXAMPLES = ["export penguins.model -o penguins.onnx"]
+EXAMPLES = [
+    "export penguins.model -o penguins.onnx",
+    "export spam.model -o spam.mjs --optimize precision=0.99",
+    "export f.model -o f.h",
+]
 
 
 def export(
     model_file: ModelFile,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE.onnx", help="Write the graph here.")
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Ends in .onnx, .mjs or .js, or .h for C."
+        ),
     ],
+    cut: CutOptions,
 ) -> None:
-    """Write a model as ONNX, with its encoding inside, to run it without Python."""
+    """Write a model as ONNX, JavaScript or C, to run it on raw rows without Python."""
     from rosenblatt.export import export as write
     from rosenblatt.model.atomic import check_output
     from rosenblatt.model.model import load
+    from rosenblatt.views.export import show_export
 
-    model = load(model_file)
+    model = load(model_file).with_cut(cut.optimize, cut.threshold)
     check_output(output, [model_file])
-    proto = write(model, output)
-
-    from rosenblatt.views.export import show_signature  # needs the extra, now known to be there
-
-    show_signature(proto, output)
+    show_export(model, output, write(model, output))

@@ -97,7 +97,7 @@ class Indices(Sensor):
         row.values += values[known].tolist()
 
     def plan(self) -> list[Step]:
-        return [Pick(self._every())]
+        return [Pick(self._every(), self.names and [each.name for each in self.features()])]
 
     def _index(self, key: str) -> int:
         return self._by_name.get(key, self.span) if self.names else int(key)

@@ -79,6 +79,8 @@ class Pick:
     """A sparse row's values at these rising indices, 0 where it has none."""
 
     indices: np.ndarray
+    names: list[str] | None
+    """What a row calls each of them, if not by its number."""
 
     @property
     def width(self) -> int:
@@ -124,7 +126,10 @@ class Ramp:
 
 @dataclass(frozen=True)
 class Cosine:
-    """cos(clip((x[inputs] - centres) / spreads, -reach, reach) @ frequencies + phases)."""
+    """cos(clip((x[inputs] - centres) / spreads, -reach, reach) @ frequencies + phases).
+
+    The angle is rounded to float32, and its cosine is taken in that.
+    """
 
     inputs: np.ndarray
     centres: np.ndarray
@@ -151,6 +156,5 @@ class Cells:
         return len(self.inputs) << self.inputs.shape[1]
 
 
-Step: TypeAlias = (
-    Value | Gap | Cycle | Lookup | Terms | Pick | Grid | Multiply | Ramp | Cosine | Cells
-)
+Later: TypeAlias = Multiply | Ramp | Cosine | Cells
+Step: TypeAlias = Value | Gap | Cycle | Lookup | Terms | Pick | Grid | Later

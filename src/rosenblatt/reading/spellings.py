@@ -20,7 +20,7 @@ def label_key(text: str) -> str:
     >>> [label_key(text) for text in (" Spam ", "+1", "1.0", "A", "a")]
     ['spam', '1', '1', 'A', 'a']
     """
-    text = _tidy(text)
+    text = tidy(text)
     number = as_number(text)
     if number is not None:
         digits = f"{number:f}" if number else "0"
@@ -53,7 +53,7 @@ def merge_spellings(
         apart = isinstance(shared, str) and len(texts) > 1 and _differ(shared, texts, literal)
         alike: dict[str, list[str]] = {}
         for text in texts:
-            alike.setdefault(_tidy(text) if apart else "", []).append(text)
+            alike.setdefault(tidy(text) if apart else "", []).append(text)
         for group in alike.values():
             name = min(group, key=lambda text: (-counts[text], len(text), text))
             merged[name] = sum(counts[text] for text in group)
@@ -68,7 +68,7 @@ class Spellings:
 
     def __init__(self, names: Iterable[str]) -> None:
         names = list(names)
-        self._exact = {_tidy(name): index for index, name in enumerate(names)}
+        self._exact = {tidy(name): index for index, name in enumerate(names)}
         self._loose: dict[str, int] = {}
         for index, name in enumerate(names):
             key = label_key(name)
@@ -81,7 +81,7 @@ class Spellings:
 
     def find(self, text: str) -> int:
         """A position among the names, or -1."""
-        found = self._exact.get(_tidy(text))
+        found = self._exact.get(tidy(text))
         if found is None:
             key = label_key(text)
             found = self._loose.get(key)
@@ -97,7 +97,8 @@ class Spellings:
         return found
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
+    """With single spaces, in normal form C, and without full-width forms."""
     text = " ".join(text.split())
     return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)
 

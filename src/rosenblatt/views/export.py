@@ -1,23 +1,95 @@
-"""What `export` prints: the inputs and outputs that a caller of the ONNX file must know."""
+"""What `export` prints: the inputs and outputs that a caller of the file must know."""
 
 from pathlib import Path
+from typing import Any
 
-import onnx
-
-from rosenblatt.views.console import out, safe, say, table
+from rosenblatt.export import c, format_of
+from rosenblatt.export.layer import Layer
+from rosenblatt.features import plan
+from rosenblatt.model.model import Model
+from rosenblatt.views.console import out, percent, safe, say, table, tell
 
 _MOST_INPUTS = 40
+_CELLS = {
+    "number": ("number", "null if missing"),
+    "date": ("Date or string", "a date, as in 2024-03-31T18:30; null if missing"),
+    "category": ("string", "a category; null if missing"),
+    "text": ("string", "free text"),
+}
+
+Rows = list[tuple[str, str, str]]
+"""Each has a name, a type, and what it holds."""
 
 
-def show_signature(proto: onnx.ModelProto, path: Path) -> None:
-    say(f"Saved {path}, for ONNX opset {proto.opset_import[0].version}")
+def show_export(model: Model, path: Path, made: Any) -> None:
+    """`made` is what `export` returned."""
+    if format_of(path) == "ONNX":
+        about, inputs, outputs = _onnx(made)
+    elif format_of(path) == "C":
+        about, inputs, outputs = _c(Layer(model), c.prefix_for(path.stem))
+    else:
+        about, inputs, outputs = _javascript(Layer(model))
+    say(f"Saved {path}, {about}")
     listed = table(left=["", "name", "type", "holds"], right=[])
-    for role, values in ("input", proto.graph.input), ("output", proto.graph.output):
-        for value in values[:_MOST_INPUTS]:
-            tensor = value.type.tensor_type
-            element = onnx.TensorProto.DataType.Name(tensor.elem_type).lower()
-            shape = ", ".join(each.dim_param or str(each.dim_value) for each in tensor.shape.dim)
-            listed.add_row(role, safe(value.name), f"{element} [{shape}]", safe(value.doc_string))
-        if len(values) > _MOST_INPUTS:
-            listed.add_row(role, f"{len(values) - _MOST_INPUTS:,} more")
+    for role, rows in ("input", inputs), ("output", outputs):
+        for row in rows[:_MOST_INPUTS]:
+            listed.add_row(role, *map(safe, row))
+        if len(rows) > _MOST_INPUTS:
+            listed.add_row(role, f"{len(rows) - _MOST_INPUTS:,} more")
     out.print("", listed, sep="\n")
+    if model.calibration is None:
+        tell("Note", f"The model has no probabilities: {model.report.no_probabilities}.", "dim")
+    elif cut := model.report.cut:
+        say(f"It predicts {cut['event']!r} above a probability of {percent(cut['threshold'])}.")
+
+
+def _onnx(proto: Any) -> tuple[str, Rows, Rows]:
+    from onnx import TensorProto
+
+    def row(value: Any) -> tuple[str, str, str]:
+        tensor = value.type.tensor_type
+        element = TensorProto.DataType.Name(tensor.elem_type).lower()
+        shape = ", ".join(each.dim_param or str(each.dim_value) for each in tensor.shape.dim)
+        return value.name, f"{element} [{shape}]", value.doc_string
+
+    inputs, outputs = (list(map(row, each)) for each in (proto.graph.input, proto.graph.output))
+    return f"for ONNX opset {proto.opset_import[0].version}", inputs, outputs
+
+
+def _javascript(layer: Layer) -> tuple[str, Rows, Rows]:
+    model = layer.model
+    if layer.of(plan.Grid):
+        inputs = [("row", "number[][]", "a picture of any size, from 0 for paper to 1")]
+    elif picks := layer.of(plan.Pick):
+        inputs = [("row", "object", f"numbers by {'name' if picks[0].step.names else 'index'}")]
+    else:
+        inputs = [(name, *_CELLS[kind]) for name, kind in layer.schema.kinds.items()]
+    label = {str: "string", bool: "boolean"}.get(type(model.labels[0]), "number")
+    outputs = [("prediction", label, "the class"), ("score", "number", layer.score_meaning)]
+    outputs.append(
+        ("probabilities", *(("object", "by class") if model.calibration else ("null", "")))
+    )
+    return "a JavaScript module that exports predict(row)", inputs, outputs
+
+
+def _c(layer: Layer, prefix: str) -> tuple[str, Rows, Rows]:
+    members = c.row_members(layer)
+    inputs = [
+        (name, kind.strip(), holds if name == column else f"{column!r}: {holds}")
+        for column, (kind, name, holds) in members.items()
+    ] or [
+        ("ink", "const float *", "a picture of any size, row by row, from 0 for paper to 1"),
+        ("height, width", "int", "the picture's"),
+        ("scratch", "int32_t *", "room for height × width values"),
+    ]
+    outputs = [
+        ("prediction", "const char *", "the class"),
+        ("index", "int", f"its place in {prefix}_classes"),
+        ("score", "double", layer.score_meaning),
+    ]
+    if layer.model.calibration:
+        outputs.append(
+            ("probabilities", f"double [{len(layer.model.labels)}]", "one for each class")
+        )
+    takes = f"&{prefix}_row" if members else ", ".join(name for name, *_ in inputs)
+    return f"a C header with {prefix}_predict({takes}, &{prefix}_answer)", inputs, outputs

@@ -1,11 +1,11 @@
-"""`GlyphSchema` as a graph: the steps of data/glyphs/fitting.py, at the same precision.
+"""`plan.Grid` as a graph: the steps of reading/glyphs/placing.py, at the same precision.
 
 Values have the axes picture, row and column. A pair holds one for rows and one for columns.
 """
 
 import numpy as np
 
-from rosenblatt.export.graph import Graph, Shape, Value
+from rosenblatt.export.onnx.graph import Graph, Shape, Value
 from rosenblatt.reading.glyphs.placing import DEVIATIONS, FAINT, SPECK
 from rosenblatt.reading.glyphs.schema import WITHOUT_MARGINS, GlyphSchema
 
@@ -13,48 +13,48 @@ Pair = list[Value]
 _AXES = (1, 2)
 
 
-def pixels(graph: Graph, encoding: GlyphSchema) -> tuple[Value, Value]:
+def pixels(graph: Graph, grid: GlyphSchema) -> tuple[Value, Value]:
     """Each picture's features, and whether it is blank."""
-    shape: Shape = encoding.shape if encoding.aligned else ("height", "width")
+    shape: Shape = grid.shape if grid.aligned else ("height", "width")
     ink = graph.input("glyph", np.float32, ["rows", *shape], "ink, from 0 for paper to 1")
     ink -= ink.min(*_AXES).at_most(0)
     strongest = ink.max(*_AXES)
     ink /= strongest.unless(~(strongest > 0), 1)
-    if encoding.aligned:
+    if grid.aligned:
         _, sizes = _box(ink > 0)
-        down, across = (size / side for size, side in zip(sizes, encoding.shape, strict=True))
-        placed = ink.unless(down.at_least(across) < WITHOUT_MARGINS, _fit_edges(ink, encoding))
+        down, across = (size / side for size, side in zip(sizes, grid.shape, strict=True))
+        placed = ink.unless(down.at_least(across) < WITHOUT_MARGINS, _fit_edges(ink, grid))
     else:
-        placed = _fit_weight(ink, encoding)
+        placed = _fit_weight(ink, grid)
     levels = (placed * 255).op("Round").op("Flatten")
     return (levels / 255).cast(np.float64), levels.max(1).columns(0) < 1
 
 
-def _fit_edges(ink: Value, encoding: GlyphSchema) -> Value:
+def _fit_edges(ink: Value, grid: GlyphSchema) -> Value:
     ink, starts, sizes = _glyphs(ink)
-    zooms = [size.like(side) / size for size, side in zip(sizes, encoding.shape, strict=True)]
-    limit = zooms[0].at_most(zooms[1]) * encoding.stretch
+    zooms = [size.like(side) / size for size, side in zip(sizes, grid.shape, strict=True)]
+    limit = zooms[0].at_most(zooms[1]) * grid.stretch
     grids = []
-    for start, size, zoom, side in zip(starts, sizes, zooms, encoding.shape, strict=True):
+    for start, size, zoom, side in zip(starts, sizes, zooms, grid.shape, strict=True):
         cells = (zoom.at_most(limit) * size).op("Round").at_least(1)
         spare = (cells.like(side) - cells).cast(np.int64) // 2
         grids.append((start - spare.cast(np.float64) * (size / cells), size / cells))
-    return _resampled(ink, grids, encoding)
+    return _resampled(ink, grids, grid)
 
 
-def _fit_weight(ink: Value, encoding: GlyphSchema) -> Value:
+def _fit_weight(ink: Value, grid: GlyphSchema) -> Value:
     ink, _, _ = _glyphs(ink)
     centres, cells = [], []
-    for axis, side in zip(_AXES, encoding.shape, strict=True):
+    for axis, side in zip(_AXES, grid.shape, strict=True):
         profile, places = ink.sum(3 - axis), _places(ink, axis) + 0.5
         shares = (profile / profile.sum(axis).at_least(1e-9)).cast(np.float64)
         centres.append((shares * places).sum(axis))
         offsets = places - centres[-1]
         variance = (shares * (offsets * offsets)).sum(axis)
         cells.append((variance + 1 / 12).op("Sqrt") * DEVIATIONS / side)
-    cells = [cell.at_least(cells[0].at_least(cells[1]) / encoding.stretch) for cell in cells]
-    sides = zip(centres, cells, encoding.shape, strict=True)
-    return _resampled(ink, [(mid - cell * side / 2, cell) for mid, cell, side in sides], encoding)
+    cells = [cell.at_least(cells[0].at_least(cells[1]) / grid.stretch) for cell in cells]
+    sides = zip(centres, cells, grid.shape, strict=True)
+    return _resampled(ink, [(mid - cell * side / 2, cell) for mid, cell, side in sides], grid)
 
 
 def _places(ink: Value, axis: int) -> Value:
@@ -99,10 +99,10 @@ def _mark_sizes(inked: Value) -> Value:
     return (counts.op("GatherElements", marks, axis=1) * flat).op("Reshape", shape)
 
 
-def _resampled(ink: Value, grids: list[tuple[Value, Value]], encoding: GlyphSchema) -> Value:
+def _resampled(ink: Value, grids: list[tuple[Value, Value]], grid: GlyphSchema) -> Value:
     """`grids` has, for each axis, where the first cell starts and the size of a cell."""
     overlaps = []
-    for axis, (start, cell), side in zip(_AXES, grids, encoding.shape, strict=True):
+    for axis, (start, cell), side in zip(_AXES, grids, grid.shape, strict=True):
         pixel = _places(ink, axis).op("Reshape", [1, 1, -1])
         low, high = (start + cell * (np.arange(side) + end)[:, None] for end in (0, 1))
         overlap = high.at_most(pixel + 1) - low.at_least(pixel)

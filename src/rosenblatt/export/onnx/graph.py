@@ -1,6 +1,6 @@
 """Write ONNX graphs as arithmetic: each operation on a `Value` adds a node."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -9,7 +9,6 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-OUTPUTS = ("prediction", "score")
 OPSET = 18
 OPSET_WITH_PATTERNS = 20
 
@@ -57,6 +56,9 @@ class Value:
     def unless(self, condition: "Value", other: Any) -> "Value":
         return condition.op("Where", self.like(other), self, dtype=self.dtype)
 
+    def clip(self, low: Any, high: Any) -> "Value":
+        return self.at_least(low).at_most(high)
+
     def columns(self, positions: Any) -> "Value":
         return self.op("Gather", positions, axis=1)
 
@@ -78,24 +80,30 @@ def side_by_side(values: Sequence[Value]) -> Value:
 
 
 class Graph:
-    def __init__(self, columns: Iterable[str] = ()) -> None:
-        """No other value will take the name of one of the `columns`."""
+    def __init__(self, outputs: Collection[str], columns: Iterable[str]) -> None:
+        """No other value will take one of these names."""
         self._nodes: list[onnx.NodeProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self._constants: list[onnx.TensorProto] = []
-        self._taken, self._numbers = {*columns, *OUTPUTS}, count()
+        self._outputs: list[onnx.ValueInfoProto] = []
+        self._reserved, self._taken, self._numbers = outputs, {*columns, *outputs}, count()
 
     def _fresh(self, stem: str) -> str:
         names = (f"{stem}_{number}" for number in self._numbers)
         return next(name for name in names if name not in self._taken)
 
     def input(self, name: str, dtype: Any, shape: Shape, about: str) -> Value:
-        if name in OUTPUTS:  # a graph has one set of names for its inputs and outputs
+        if name in self._reserved:  # a graph has one set of names for its inputs and outputs
             about = f"the column {name!r}: {about}"
             while name in self._taken:
                 name += "_input"
         self._inputs.append(helper.make_tensor_value_info(name, _element(dtype), shape, about))
         return Value(self, name, dtype)
+
+    def output(self, name: str, value: Value, shape: Shape, about: str) -> None:
+        self._nodes.append(helper.make_node("Identity", [value.name], [name]))
+        element = _element(value.dtype)
+        self._outputs.append(helper.make_tensor_value_info(name, element, shape, about))
 
     def constant(self, value: Any, dtype: Any) -> Value:
         name = self._fresh("constant")
@@ -136,16 +144,11 @@ class Graph:
         inputs = [unlimited, self.constant(True, bool), start]
         return self.node("Loop", inputs, [start.dtype], body=body)[0]
 
-    def finish(self, results: Sequence[tuple[Value, str]], **about: Any) -> onnx.ModelProto:
-        """The model whose `OUTPUTS` are these values, each with its description."""
-        outputs = []
-        for name, (value, text) in zip(OUTPUTS, results, strict=True):
-            self._nodes.append(helper.make_node("Identity", [value.name], [name]))
-            outputs.append(
-                helper.make_tensor_value_info(name, _element(value.dtype), ["rows"], text)
-            )
+    def finish(self, **about: Any) -> onnx.ModelProto:
         has_patterns = any(node.op_type == "RegexFullMatch" for node in self._nodes)
         opsets = [helper.make_opsetid("", OPSET_WITH_PATTERNS if has_patterns else OPSET)]
-        graph = helper.make_graph(self._nodes, "perceptron", self._inputs, outputs, self._constants)
+        graph = helper.make_graph(
+            self._nodes, "perceptron", self._inputs, self._outputs, self._constants
+        )
         oldest = helper.find_min_ir_version_for(opsets)
         return helper.make_model(graph, opset_imports=opsets, ir_version=oldest, **about)

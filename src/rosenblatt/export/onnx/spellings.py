@@ -1,4 +1,4 @@
-"""For each category, a regular expression of every text that `label_key` takes for it.
+"""For each key of a category, a regular expression of every text that has that `label_key`.
 
 ONNX can change the case of text only through a locale, which a server may lack, and cannot trim
 it. So cells are matched as they come.
@@ -6,18 +6,15 @@ it. So cells are matched as they come.
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache
 from itertools import pairwise, permutations
 from typing import NamedTuple
 
-from rosenblatt.features.plan import Lookup
-from rosenblatt.reading.spellings import TRUTHS, label_key
-from rosenblatt.reading.tables.cells import MISSING
+from rosenblatt.export.categories import LAST_CHANGED, lower
+from rosenblatt.reading.spellings import label_key, tidy
 
-_LAST_FOLDED = 0x2FFFF
 _LONGEST_FOLD = 3
 _LONGEST_PATTERN = 12_000
 """Far longer ones overflow the cache of onnxruntime's matcher, which then crawls."""
@@ -32,28 +29,27 @@ class Spelling(NamedTuple):
     after: str = ""
 
 
-def of_categories(column: Lookup) -> Iterator[tuple[int, Spelling]]:
-    """Positions and their spellings. No text matches the spellings of two positions."""
-    keys = Counter(map(label_key, column.categories))
-    for position, category in enumerate(column.categories):
-        if keys[label_key(category)] > 1:  # Aa and aa match only as they are spelt
-            yield position, Spelling(f"{_SPACE}+".join(map(_literal, category.split())))
-    letters = {key.swapcase() for key in keys if len(key) == 1}
-    for key in dict.fromkeys([*keys, *sorted(MISSING), *sorted(TRUTHS.keys() - letters)]):
-        if keys[key] > 1 or (position := column.position(key)) < 0:
-            continue
-        if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", key):
-            yield from ((position, spelling) for spelling in _number(key))
-        elif len(key) == 1:  # "a" and "A" may be two categories
-            texts = _texts(key.casefold()) | _decomposed(key) | _decomposed(key.swapcase()[0])
-            own = _one_of(each for each in texts if column.position(each) == position)
-            yield position, Spelling(own)
-        else:
-            yield position, Spelling(_folded(key, whole=True))
+def of_key(key: str) -> Iterator[Spelling]:
+    if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", key):
+        yield from _number(key)
+    else:  # a lone character is never folded: "a" and "A" may be two categories
+        yield of_tidy(key) if len(key) == 1 else Spelling(_folded(key, whole=True))
+
+
+def of_tidy(text: str) -> Spelling:
+    """Every text that `tidy` makes this one."""
+
+    def spelt(char: str) -> str:
+        alike = _texts(char.casefold()) | _decomposed(char)
+        return _one_of(each for each in alike if tidy(each) == char)
+
+    return Spelling("".join(f"{_SPACE}+" if char == " " else spelt(char) for char in text))
 
 
 def in_any_case(word: str) -> Spelling:
-    return Spelling(f"(?i:{_literal(word.strip())})")
+    """Every text that `lower` makes this one."""
+    cases = ({c, *(t for t in _texts(c.casefold()) if len(t) == 1 and lower(t) == c)} for c in word)
+    return Spelling("".join(map(_one_of, cases)))
 
 
 def patterns(spellings: Iterable[Spelling]) -> Iterator[str]:
@@ -91,7 +87,7 @@ def _one_of(texts: Iterable[str]) -> str:
 def _unfoldings() -> dict[str, set[str]]:
     """The characters that a key holds as something else, by what that is: "ss" has ß."""
     found: dict[str, set[str]] = {}
-    for char in map(chr, range(_LAST_FOLDED)):
+    for char in map(chr, range(LAST_CHANGED)):
         changes = char.casefold() != char or unicodedata.decomposition(char)
         if changes and not char.isspace() and (folded := label_key(f"#{char}")[1:]) != char:
             found.setdefault(folded, set()).add(char)

@@ -1,0 +1,127 @@
+"""A model as one JavaScript module: its plan as data, and those of the files here that run it."""
+
+import json
+import re
+from dataclasses import fields
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.errors import RosenblattError
+from rosenblatt.export.categories import Tables, foldings, short_key
+from rosenblatt.export.layer import VERSION, Layer
+from rosenblatt.features import plan, tokens
+from rosenblatt.model.model import BLANK
+from rosenblatt.reading.glyphs import placing
+from rosenblatt.reading.glyphs.schema import WITHOUT_MARGINS
+from rosenblatt.reading.tables.cells import MISSING, TRUTHS
+
+_FILES = {
+    plan.Value: ["rows.js", "values.js"],
+    plan.Gap: [],
+    plan.Cycle: [],
+    plan.Lookup: ["rows.js", "categories.js"],
+    plan.Terms: ["rows.js", "text.js"],
+    plan.Pick: ["sparse.js"],
+    plan.Grid: ["glyphs.js"],
+    plan.Multiply: ["units.js"],
+    plan.Ramp: ["units.js"],
+    plan.Cosine: ["units.js"],
+    plan.Cells: ["units.js"],
+}
+_LARGEST_EXACT = 2**53
+
+
+def source(layer: Layer) -> str:
+    model, calibration = layer.model, layer.model.calibration
+    names = dict.fromkeys(name for step, _ in layer.steps for name in _FILES[type(step)])
+    exact = all(type(label) is not int or abs(label) < _LARGEST_EXACT for label in model.labels)
+    data = {
+        "labels": model.labels if exact else model.classes.names,
+        "names": model.classes.names,
+        "blank": BLANK,
+        "calibration": calibration and [calibration.slope, calibration.intercept],
+        "table": _table(layer) if "rows.js" in names else None,
+        "steps": [
+            {"kind": type(step).__name__, "start": start, **_step(step, layer)}
+            for step, start in layer.steps
+        ],
+        "kept": layer.kept,
+        "bias": model.bias,
+        "weights": layer.weights,
+    }
+    lines = "".join(f"  {key}: {_literal(value)},\n" for key, value in data.items())
+    head = f"// A perceptron, written by Rosenblatt {VERSION}. See `predict`, below the data.\n"
+    code = [files(__name__).joinpath(name).read_text("utf-8") for name in ("answer.js", *names)]
+    return "\n".join([head, f"const MODEL = {{\n{lines}}};\n", *code])
+
+
+def _literal(value: Any) -> str:
+    """ASCII with no "<", so that the module can stand inside a page of any encoding."""
+    text = json.dumps(value, separators=(",", ":"), default=lambda array: array.ravel().tolist())
+    return text.replace("<", "\\u003c")
+
+
+def _step(step: plan.Step, layer: Layer) -> dict[str, Any]:
+    data = {each.name: getattr(step, each.name) for each in fields(step)}
+    match step:
+        case plan.Lookup():
+            exact, loose = Tables.of(step)
+            return {
+                "column": step.column,
+                "exact": list(exact.items()),
+                "loose": [(short_key(key), position) for key, position in loose.items()],
+                "foldings": list(foldings(loose).items()),
+            }
+        case plan.Terms():
+            data["pattern"] = _without_set_differences(step.pattern)
+            data |= {"lengths": list(tokens.GRAM_LENGTHS), "longest": tokens.LONGEST_FOR_GRAMS}
+        case plan.Pick() if np.ptp(step.indices) < step.width:
+            data |= {"indices": None, "first": int(step.indices[0]), "width": step.width}
+        case plan.Grid(schema=grid):
+            return {
+                "shape": grid.shape,
+                "aligned": grid.aligned,
+                "stretch": grid.stretch,
+                "faint": placing.FAINT,
+                "speck": placing.SPECK,
+                "deviations": placing.DEVIATIONS,
+                "withoutMargins": WITHOUT_MARGINS,
+            }
+        case plan.Cells():
+            data["tests"] = step.inputs.shape[1]
+    return data | ({"inputs": layer.slots(step)} if isinstance(step, plan.Later) else {})
+
+
+def _without_set_differences(pattern: str) -> str:
+    """They need the `v` flag, which Node has only from version 20."""
+    return re.sub(r"\[(\[[^][]*\])--(\[[^][]*\])\]", r"(?:(?!\2)\1)", pattern)
+
+
+def _table(layer: Layer) -> dict[str, Any]:
+    return {
+        "names": layer.schema.names,
+        "needed": list(layer.schema.kinds),
+        "missing": layer.missing_words,
+        "codes": layer.missing_codes,
+        "usuallyMissing": sorted(MISSING),
+        "truths": list(TRUTHS.items()),
+        "withoutPoints": _reading_otherwise(layer, "number", "1.234", 1.234),
+        "withoutHours": _reading_otherwise(layer, "date", "12:00", 0.5),
+    }
+
+
+def _reading_otherwise(layer: Layer, kind: str, cell: str, usual: float) -> list[str]:
+    """The columns in which training gave this cell another meaning, or left it in doubt."""
+    alike: dict[str, list[str]] = {}
+    for name in layer.schema.of_kind(kind):
+        alike.setdefault(repr(layer.schema.own_styles.get(name)), []).append(name)
+
+    def is_usual(name: str) -> bool:
+        try:
+            return layer.schema.row({name: cell})[name] == usual
+        except RosenblattError:
+            return False
+
+    return [name for names in alike.values() if not is_usual(names[0]) for name in names]

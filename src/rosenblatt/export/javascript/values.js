@@ -1,0 +1,56 @@
+const USUALLY_MISSING = new Set(MODEL.table.usuallyMissing);
+const TRUTHS = new Map(MODEL.table.truths);
+const WITHOUT_POINTS = new Set(MODEL.table.withoutPoints);
+const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+// Three decimals could be a group of thousands.
+const PLAIN_NUMBER = /^-?\d{1,15}(\.(\d{1,2}|\d{4,20}))?$/;
+const DATE = /^([12]\d{3})-(\d\d)-(\d\d)(?:[T ](.+))?$/;
+const TIME = /^([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?:Z|[+-]\d\d(?::?\d\d)?)?$/;
+
+// The cell is replaced by its number, for the column's other steps.
+STEPS.Value = ({ column, is_date, fill, low, high }) => (cells, add) => {
+  const value = (is_date ? daysOf : numberOf)(cells, column);
+  cells.set(column, value);
+  add(0, Number.isNaN(value) ? fill : clip(value, low, high));
+};
+
+STEPS.Gap = ({ column }) => (cells, add) => {
+  if (Number.isNaN(cells.get(column))) add(0, 1);
+};
+
+STEPS.Cycle = ({ column, cycle }) => (cells, add) => {
+  if (Number.isNaN(cells.get(column))) return;
+  const date = new Date(round(cells.get(column) * 86400) * 1000);
+  const weekday = (date.getUTCDay() + 6) % 7;
+  add({ weekday, month: date.getUTCMonth(), hour: date.getUTCHours() }[cycle], 1);
+};
+
+function numberOf(cells, column) {
+  let value = cells.get(column);
+  if (typeof value !== "number") {
+    const text = textOf(cells, column).toLowerCase();
+    if (USUALLY_MISSING.has(text)) return NaN;
+    const isNumber = (WITHOUT_POINTS.has(column) ? PLAIN_NUMBER : NUMBER).test(text);
+    value = isNumber ? Number(text) : TRUTHS.get(text);
+  }
+  if (value === undefined || Math.abs(value) === Infinity) {
+    refuse(column, cells.get(column), "Give a finite number, which need not be in a string");
+  }
+  return MODEL.table.codes.includes(value) ? NaN : value;
+}
+
+// Days since 1970 on the clock that wrote the cell, so an offset is ignored. A Date is read in UTC.
+function daysOf(cells, column) {
+  const cell = cells.get(column);
+  const wrong = () => refuse(column, cell, "Give a Date, or text such as 2024-03-31T18:30:00");
+  if (cell instanceof Date) return Number.isNaN(+cell) ? wrong() : cell / 86400e3;
+  const text = textOf(cells, column);
+  if (USUALLY_MISSING.has(text.toLowerCase())) return NaN;
+  const [dated, year = 1970, month = 1, day = 1, time = dated ? "00:00" : text] =
+    DATE.exec(text) ?? [];
+  const [timed, hour, minute, second] = TIME.exec(time) ?? [];
+  const midnight = new Date(Date.UTC(year, month - 1, day));
+  const isInDoubt = !dated && !second && MODEL.table.withoutHours.includes(column);
+  if (!timed || isInDoubt || midnight.getUTCMonth() !== month - 1) wrong();
+  return (midnight / 1000 + (hour * 3600 + minute * 60 + Number(second ?? 0))) / 86400;
+}

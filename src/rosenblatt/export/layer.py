@@ -1,0 +1,81 @@
+"""What every format is written from: the steps of a model's plan, each with its weights."""
+
+from collections.abc import Collection
+from functools import cached_property
+from importlib.metadata import version
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rosenblatt.errors import RosenblattError, listing, option
+from rosenblatt.features import plan
+from rosenblatt.model.model import Model
+from rosenblatt.reading.tables.values import missing_codes
+
+VERSION = version("rosenblatt")
+
+
+class Placed(NamedTuple):
+    step: Any
+    start: int
+    """The position of its first feature."""
+
+
+class Layer:
+    """An export never holds the whole row of features. It adds each one's weights to the sums as it
+    goes, and remembers only those that later steps read."""
+
+    def __init__(self, model: Model) -> None:
+        if not isinstance(model, Model):
+            raise RosenblattError(
+                f"An export is made from a Model, not a {type(model).__name__}. "
+                "`rosenblatt.train(X, y)` gives one."
+            )
+        steps = model.encoding.plan()
+        self.model, self.schema = model, model.encoding.schema
+        self.steps = list(map(Placed, steps, [0, *accumulate(step.width for step in steps)]))
+        self.weights = model.weights.T
+        """A row for each feature, and a column for each neuron."""
+
+    def of(self, kind: Any) -> list[Placed]:
+        return [each for each in self.steps if isinstance(each.step, kind)]
+
+    def weights_of(self, placed: Placed) -> np.ndarray:
+        return self.weights[placed.start : placed.start + placed.step.width]
+
+    @cached_property
+    def kept(self) -> np.ndarray:
+        """The features that later steps read, in order."""
+        read = [step.inputs.ravel() for step, _ in self.of(plan.Later)]
+        return np.unique(np.concatenate([np.empty(0, int), *read]))
+
+    def slots(self, step: plan.Later) -> np.ndarray:
+        """Where a step's `inputs` are among the `kept`."""
+        return np.searchsorted(self.kept, step.inputs)
+
+    @property
+    def score_meaning(self) -> str:
+        names = self.model.classes.names
+        return f"above 0 for {names[1]!r}" if len(names) == 2 else "the lead over the runner-up"
+
+    @property
+    def missing_words(self) -> list[str]:
+        """What the user said means "no value". A cell is trimmed and lower-cased to compare."""
+        return [word.strip().lower() for word in self.schema.missing]
+
+    @property
+    def missing_codes(self) -> list[float]:
+        return missing_codes(self.schema.missing)
+
+    def require(self, kinds: Collection[type], language: str) -> None:
+        """Refuse a plan with any other kind of step. JavaScript has them all."""
+        if others := [step for step, _ in self.steps if type(step) not in kinds]:
+            texts = [step.column for step in others if isinstance(step, plan.Terms)]
+            what = f"the free text in {listing(texts)}" if texts else "this model's rows"
+            instead = f", or train with {option('ignore', texts[0])}" if texts else ""
+            raise RosenblattError(
+                f"{language} cannot read {what}. JavaScript can: export to a file that ends in "
+                f".mjs{instead}.",
+                "option",
+            )

@@ -33,6 +33,7 @@ def dusty(ink):
 
 PAPERS = {
     "plain.png": lambda ink: grey(255 - 255 * ink),
+    "plain.avif": lambda ink: grey(255 - 255 * ink),
     "plain.bmp": lambda ink: grey(255 - 255 * ink).convert("RGB"),
     "bits.pbm": lambda ink: grey(255 - 255 * ink).convert("1"),
     "chalk.png": lambda ink: grey(40 + 200 * ink),
@@ -127,3 +128,8 @@ def test_further_pages_are_not_dropped_silently(reader, tmp_path):
     first.save(tmp_path / "scan.tiff", save_all=True, append_images=[second])
     with pytest.raises(RosenblattError, match="several pages"):
         reader.predict(tmp_path / "scan.tiff")
+
+
+def test_a_phone_s_largest_photo_is_read(reader, tmp_path):
+    photo = grey(255 - 255 * page(LETTERS["R"])).resize((9248, 6936), Image.Resampling.NEAREST)
+    assert reader.predict(write(tmp_path / "photo.jpg", photo)).tolist() == ["R"]

@@ -187,3 +187,20 @@ def test_a_wide_table_reads_like_a_narrow_one(read, any_blocks, monkeypatch, cel
     wide = read(text)
     assert (wide.names, wide.rows, wide.labels) == (narrow.names, narrow.rows, narrow.labels)
     assert "line 3" in refusal(read, "a,b,y\n1,2,p\n3,q\n4,5,6,p\n7,8,q\n1,2,p\n")
+
+
+def test_plurals_are_one_unit_and_ordinals_none(read):
+    assert first(read(column(["1 day", *(f"{n} days" for n in range(2, 30))])).rows)[:2] == [1, 2]
+    assert read(column(["1st", "2nd", "3rd", "4th", "5th"]), features=["a"]).names[0] == "a=1st"
+
+
+def test_a_declared_header_is_not_taken_for_a_title(read):
+    assert len(read("a,,\nb,1,p\nc,2,q\nd,3,p\n", header=True).rows) == 3
+
+
+def test_python_hears_of_rows_and_keys_with_no_value():
+    model = rosenblatt.train([{"a": 1, "b": 5, "y": "p"}, {"a": 2, "b": 3, "y": "q"}])
+    with pytest.warns(UserWarning, match="no value in any input.*: 1"):
+        model.predict([[1, 2], [None, 2], [None, None]])
+    with pytest.warns(UserWarning, match="No row of the list has 'b'"):
+        model.predict([{"a": 1}])

@@ -260,3 +260,25 @@ def test_an_option_that_does_not_apply_is_refused(read, data, option):
 def test_options_are_shared_with_test_rows_of_another_format(tmp_path):
     path = fill(tmp_path, {"t.csv": CSV}) / "t.csv"
     assert rosenblatt.train(path, separator=",", test=RECORDS).report.rows == 2
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table"])
+def test_json_that_is_one_object(read, orient):
+    text = pd.DataFrame(RECORDS).to_json(orient=orient, index=orient != "table")
+    assert read(text).rows == read(CSV).new(text) == ROWS
+
+
+def test_the_target_is_the_key_that_most_rows_end_with(read):
+    assert read([{"a": 5, "b": 6}, *RECORDS]).labels == LABELS
+
+
+def test_categories_of_numbers_survive_parquet(read):
+    frame = pd.DataFrame({"a": pd.Categorical([1, 2]), "y": LABELS})
+    assert read(written(frame.to_parquet)).names == ["a=1", "a=2"]
+
+
+def test_polars_is_given_a_parquet_file_s_path(read, monkeypatch):
+    given, scan = [], pl.scan_parquet
+    monkeypatch.setattr(pl, "scan_parquet", lambda at, **k: given.append(at) or scan(at, **k))
+    assert read(written(pl.DataFrame(RECORDS).write_parquet)).rows == ROWS
+    assert [path.is_absolute() for path in given] == [True]

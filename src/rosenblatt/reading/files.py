@@ -92,15 +92,16 @@ class Input:
 
     def blocks(self, notes: Notes, *, sampling: bool = False) -> Iterator[bytes]:
         """Whole lines in UTF-8, each ending in a line feed."""
-        return self.ahead(self._lines(notes, sampling), sampling)
+        return self.ahead(self.whole_lines(notes, sampling), sampling)
 
     def ahead(self, items: Iterator[Result], sampling: bool) -> Iterator[Result]:
         """Let another thread work ahead on a long file. On a pipe, it would hold up Ctrl-C."""
         return ahead(items) if self.size > BLOCK_BYTES and not sampling else items
 
-    def _lines(self, notes: Notes, sampling: bool) -> Iterator[bytes]:
+    def whole_lines(self, notes: Notes, sampling: bool, most: int = BLOCK_BYTES) -> Iterator[bytes]:
+        """`blocks`, read in this thread and about `most` bytes at a time."""
         rest = b""
-        for block in self.utf8(notes, sampling):
+        for block in self.utf8(notes, sampling, most):
             if rest.endswith(b"\r") or b"\r" in block:
                 block, rest = rest + block, b""
                 held = b"\r" if block.endswith(b"\r") else b""  # perhaps half of a CR LF
@@ -144,9 +145,9 @@ class Input:
             "unreadable",
         )
 
-    def utf8(self, notes: Notes, sampling: bool) -> Iterator[bytes]:
+    def utf8(self, notes: Notes, sampling: bool, most: int = BLOCK_BYTES) -> Iterator[bytes]:
         """The text in pieces, each of whole characters."""
-        for done, block in enumerate(self._decoded(notes, sampling)):
+        for done, block in enumerate(self._decoded(notes, sampling, min(most, BLOCK_BYTES))):
             if b"\0" in block:
                 raise self._stray_nul(block, first=not done)
             yield block
@@ -155,19 +156,19 @@ class Input:
         place = self.name
         if first or self.size:  # a pipe's earlier lines have gone
             line = 1
-            for each in [block] if first else self._decoded(Notes(), sampling=True):
+            for each in [block] if first else self._decoded(Notes(), True, BLOCK_BYTES):
                 line += each.partition(b"\0")[0].count(b"\n")
                 if b"\0" in each:
                     break
             place += f", line {line}"
         return RosenblattError(f"{place} has a NUL byte, which is not text. Delete it.")
 
-    def _decoded(self, notes: Notes, sampling: bool) -> Iterator[bytes]:
+    def _decoded(self, notes: Notes, sampling: bool, most: int) -> Iterator[bytes]:
         decoder = self._decoder(self.encoding) if self.encoding else None
-        size = min(HEAD_BYTES, BLOCK_BYTES) if sampling else BLOCK_BYTES
+        size = min(HEAD_BYTES, most) if sampling else most
         with self._open(sampling) as (stream, raw):
             while block := stream.read(size):
-                size = min(2 * size, BLOCK_BYTES)
+                size = min(2 * size, most)
                 if self.size and not sampling:
                     self.fraction_read = raw.tell() / self.size
                 if b"\0" not in block:

@@ -39,7 +39,7 @@ _ZIPPED = {
     "ppt/presentation": "a PowerPoint document",
 }
 _CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x19]")
-_JSON = re.compile(r'\A(?:[#/`].*\n|\s)*(?:(?:\[\s*)?\{\s*["}]|\[\s*\[\s*["\d.-])')
+_JSON = re.compile(r'\A(?:[#/`].*\n|\s)*(?:(?:\[\s*)?\{\s*["}]|\[\s*\[\s*(?:"|[-+\d.e]+\s*[],]))')
 _ARFF = re.compile(r"(?i)\A(?:\s*%.*\n)*\s*@relation\s")
 _NUMBER = r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?"
 _SVMLIGHT = re.compile(r"(?:[^\s:]+\s+)?(?:qid:\S+\s+)?[0-9]+:[-+.0-9eE]+(?:\s+\S+:\S*)*")
@@ -64,7 +64,7 @@ def format_of(file: Input, kind: str | None = None) -> str:
     head = file.head
     if _JSON.search(head[:2000]) or (file.suffix == ".json" and re.match(r"\s*\[", head)):
         return "json"
-    if _ARFF.match(head):
+    if _ARFF.match(head) and "@attribute" in head.lower():
         return "arff"
     lines = [line.strip()[:2000] for line in head.split("\n", 200)[:200] if line.strip()]
     if 2 * sum(bool(re.search(r"(?:^|\s)__label__", line)) for line in lines) > len(lines):
@@ -108,7 +108,8 @@ def _is_vw(lines: list[str], kind: str | None) -> bool:
     features = [line.partition("|")[2] for line in lines]
     if any(re.search(r"[^\s\d|]\w*:[-+.\d]", each) for each in features):
         return not all(line.endswith("|") for line in lines)
-    return not any(" | " in each or each.endswith("|") for each in features)
+    marked = any(line.startswith("-1") or re.search(r"\|\w+ ", line) for line in lines)
+    return marked and not any(" | " in each or each.endswith("|") for each in features)
 
 
 def _is_svmlight(lines: list[str], kind: str | None) -> bool:

@@ -18,6 +18,7 @@ from rosenblatt.reading.tables.cells import is_literal, trimmed
 from rosenblatt.reading.tables.frames import given_labels
 
 _VALUES_AT_ONCE = 2**20
+_BLOCK_BYTES = 2**22
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,8 @@ class SparseSource(Source):
             )
         known = wabbit.vocabulary(schema.vocabulary or [])
         for done, file in enumerate(self._files):
-            line, weights = 1, None
-            for block in file.blocks(self.notes):
-                if self._named:
-                    rows, labels, lines, weights = wabbit.read_block(block, file.name, line, known)
-                    line += block.count(b"\n")
-                else:
-                    rows, labels, lines, line = read_block(block, file.name, line)
+            parsed = file.ahead(self._parsed(file, known), sampling=False)
+            for rows, labels, lines, weights in parsed:
                 self.fraction_read = (done + file.fraction_read) / len(self._files)
                 if len(lines):
                     yield Batch(
@@ -83,6 +79,17 @@ class SparseSource(Source):
                         weight=weights if labelled and self.learning and schema.weighted else None,
                     )
         self.fraction_read = 1.0
+
+    def _parsed(self, file: Input, known: pl.DataFrame) -> Iterator[tuple[Any, ...]]:
+        """Each block's rows, labels, lines and weights."""
+        line = 1
+        for block in file.whole_lines(self.notes, sampling=False, most=_BLOCK_BYTES):
+            if self._named:
+                yield wabbit.read_block(block, file.name, line, known)
+                line += block.count(b"\n")
+            else:
+                *parsed, line = read_block(block, file.name, line)
+                yield *parsed, None
 
     def parts(self) -> list[Source]:
         return [SparseSource(file.name, [file.fresh()], self._named) for file in self._files]

@@ -1,5 +1,6 @@
 """All that was asked of one run of training."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
@@ -93,4 +94,5 @@ class Job:
 
     def forget_checkpoint(self) -> None:
         if self.checkpoint is not None:
-            self.checkpoint.unlink(missing_ok=True)
+            with suppress(PermissionError):  # another program has it open, and the model is made
+                self.checkpoint.unlink(missing_ok=True)

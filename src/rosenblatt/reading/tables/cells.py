@@ -130,7 +130,7 @@ def units(cells: pl.Series) -> pl.Series:
     ['USD', ' kg', 'A', None, None]
     """
     found = cells.str.extract_groups(_WITH_UNIT).struct
-    return found.field("1").fill_null(found.field("2"))
+    return found.field("1").fill_null(found.field("2")).replace(["st", "nd", "rd", "th"], None)
 
 
 def are_values(cells: pl.Series) -> pl.Series:

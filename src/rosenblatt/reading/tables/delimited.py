@@ -15,7 +15,7 @@ from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.tables.dialects import dialect_of
 from rosenblatt.reading.tables.expected import Expected
 from rosenblatt.reading.tables.grid import Cells, Columns, Grid
-from rosenblatt.reading.tables.heading import Row, commonest, extent, find_heading
+from rosenblatt.reading.tables.heading import Row, commonest, extent, find_heading, holds_names
 from rosenblatt.reading.tables.records import UnclosedQuote
 from rosenblatt.reading.tables.table import Rows, Sheet
 
@@ -36,7 +36,10 @@ class Delimited(Sheet):
         if not first:
             raise RosenblattError(f"{file.name} is empty. Give a file with rows of data.")
         rows, lines = [row for row, _, _ in first], [line for _, line, _ in first]
-        heading = find_heading(rows, lines, options.header, expected, f"{file.name}, line", notes)
+        named = options.header
+        if named is None and expected.named and not self._dialect.quotes:
+            named = holds_names(rows[0], expected)
+        heading = find_heading(rows, lines, named, expected, f"{file.name}, line", notes)
         self._first_line = first[heading.rows - 1][2] if heading.rows else 1
         if heading.rows and not heading.names:  # a title's blank rows are not data
             self._first_line = lines[heading.rows]

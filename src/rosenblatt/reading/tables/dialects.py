@@ -95,7 +95,8 @@ def _are_rows(head: str, rows: list[Row], dialect: Dialect, expected: Expected) 
     if is_own and width < len(expected.all_names):
         return True
     inside = dialect.separator in ",;" and re.match(_INSIDE, head.lstrip())
-    if (inside or not is_own) and len(rows) < (5 if inside else 2):
+    is_plain = is_own or (expected.lone != "text" and not "".join(rows[0]).isdigit())
+    if (inside or not is_plain) and len(rows) < (5 if inside else 2):
         return False
     below = rows[1:20] if len(rows) > 2 else rows  # the first may be a header
     columns = zip(*below, strict=True)
@@ -110,5 +111,5 @@ def _one_column(file: Input, expected: Expected) -> Dialect:
     if expected.lone != "text" or file.suffix in (".csv", ".tsv"):
         return Dialect(NOTHING)
     first = file.head[:1000].lstrip().partition("\n")[0].strip(' "')
-    headed = expected.matches([first]) or (not expected.named and name_key(first) in TEXT_NAMES)
-    return Dialect(NOTHING, quotes=bool(headed) and file.suffix != ".txt")
+    headed = holds_names([first], expected) or name_key(first) in TEXT_NAMES
+    return Dialect(NOTHING, quotes=headed and file.suffix != ".txt")

@@ -22,6 +22,7 @@ _MOST_TITLES = 30
 _UNIT = re.compile(
     r"(?i)[\[(].*[\])]|.*[%°/²³µ$€£].*|[kcmdnµ]?(m|g|l|s|w|v|a|j|n|hz|pa|wh|b|mol|cal)|h|hrs?|min|"
     r"sec|in|ft|lbs?|oz|mph|bpm|mmhg|ppm|deg|[cfk]|(year|yr|month|week|day|hour|unit)s?|eur|usd|gbp"
+    "|-"
 )
 
 Row = list[str]
@@ -72,7 +73,7 @@ def holds_names(row: Row, expected: Expected) -> bool:
     filled = [cell for cell in row if cell]
     matches = expected.matches(filled) if filled else 0
     has_all = len(expected.needed) <= matches and expected.finds_needed(filled)
-    if 2 * matches <= min(len(expected.names), len(filled), 1000) and not has_all:
+    if not has_all and 2 * matches <= max(2, min(len(expected.names), len(filled), 1000)):
         return False
     if not all(cell.lstrip("-").replace(".", "", 1).isdigit() for cell in filled[:1000]):
         return True
@@ -112,7 +113,9 @@ def _guess(
         header = (
             _is_new_header(rows[start:], expected, place) if known else _is_header(rows[start:])
         )
-    elif not header and not expected.trained:
+    elif header:
+        start = start if _is_header(rows[start:]) or len(rows[0]) < len(rows[start]) else 0
+    elif not expected.trained:
         start = next((at for at in range(start) if len(rows[at]) == len(rows[start])), start)
     if not header:  # with nothing to mark the start, only a lone phrase is surely a title
         titles = (extent(row) <= 1 + (row[0] == "sep=") and _all_words(row) for row in rows[:start])
@@ -249,7 +252,7 @@ def _is_new_header(rows: list[Row], expected: Expected, place: str) -> bool:
         return True
     keys = {name_key(cell) for cell in row[:500] if not expected.is_label(cell)}
     usual: tuple[str, ...] = TARGET_NAMES[:3] if row[1:] and not expected.named else ()
-    if expected.lone == "text" and (row[1:] or not expected.named):
+    if expected.lone == "text":
         usual += TEXT_NAMES
     if len(keys) == len(row) and not keys.isdisjoint(usual):
         return all(len(key.split()) < 3 for key in keys)
@@ -280,10 +283,10 @@ def _heads_numbers(rows: list[Row]) -> bool:
     if len(rows) < 3 or not any(rows[0]):
         return False
     first = _first_row(rows)
-    words, bracketed = first["word"], first["text"].str.contains(r"^[\[(].*[\])]$")
+    words, unit = first["word"], pl.Series([bool(_UNIT.fullmatch(each)) for each in first["text"]])
     heads = words & first["numeric"] & ~first["recurs"]
     like_data = first["value"] | (words & first["recurs"])
-    return not like_data.any() and bool(heads.sum() > 1 or (heads & bracketed).any())
+    return not like_data.any() and bool(heads.sum() > 1 or (heads & unit).any())
 
 
 def _is_units(names: Row, rows: list[Row], expected: Expected) -> bool:

@@ -40,6 +40,12 @@ class Inputs:
         text = sum(column.estimated_size() + 16 * len(column) for column in self.text.values())
         return self.values.nbytes + int(text)
 
+    def empty_rows(self) -> int:
+        empty = np.isnan(self.values[:, :1]).all(axis=1)
+        for column in self.text.values():
+            empty &= column.is_null().to_numpy()
+        return int(np.isnan(self.values[empty]).all(axis=1).sum())
+
     def floats(self, names: list[str], kind: str, place: Place | None) -> np.ndarray:
         """These columns, not to be written to."""
         if names == list(self.positions):

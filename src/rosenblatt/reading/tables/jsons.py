@@ -1,8 +1,9 @@
-"""JSON: an object on each line, or an array of objects or of rows."""
+"""JSON: an object on each line, an array of objects or of rows, or one object that holds them."""
 
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from rosenblatt.errors import RosenblattError
@@ -31,7 +32,30 @@ def open_json(file: Input, expected: Expected, notes: Notes) -> Table:
         if not rows:
             raise RosenblattError(f"{file.name} is empty. Give a file with rows of data.")
         return Frame(rows, file.name, expected, notes)
+    first = list(islice(values(True), 2))
+    if len(first) == 1 and (held := _rows_within(first[0][1], expected)):
+        return Keyed(file.name, "row", lambda _: enumerate(held, 1), expected, notes)
     return Keyed(file.name, "line", values, expected, notes, file)
+
+
+def _rows_within(whole: Any, expected: Expected) -> list[Any]:
+    """Those of a table that is one object: pandas' ways, or a list under a key such as "data"."""
+    if not isinstance(whole, dict) or not whole:
+        return []
+    if any(name.partition(".")[0] in whole for name in expected.needed if "." in name):
+        return []  # it is one row, with nested values as in training
+    if all(isinstance(each, dict) and all(map(str.isdecimal, each)) for each in whole.values()):
+        index = dict.fromkeys(key for column in whole.values() for key in column)
+        return [{name: column.get(key) for name, column in whole.items()} for key in index]
+    if all(map(str.isdecimal, whole)) and all(isinstance(each, dict) for each in whole.values()):
+        return list(whole.values())
+    lists = [each for each in whole.values() if isinstance(each, list) and each]
+    if whole.keys() - {"index"} == {"columns", "data"} and len(lists) == len(whole):
+        names = whole["columns"]
+        if all(isinstance(row, list) and len(row) == len(names) for row in whole["data"]):
+            return [dict(zip(map(str, names), row, strict=True)) for row in whole["data"]]
+    records = [each for each in lists if isinstance(each[0], dict)]
+    return records[0] if len(records) == 1 and whole.keys().isdisjoint(expected.needed) else []
 
 
 def _start(file: Input) -> str:

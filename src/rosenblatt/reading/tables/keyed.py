@@ -1,5 +1,6 @@
 """Rows that name their own cells: JSON objects and Python dictionaries."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
@@ -94,13 +95,16 @@ class Keyed(Table):
         if expected.names or (expected.trained and first.keys() <= set(expected.all_names)):
             self._named, self._needed = Keys(expected.all_names, expected.needed), expected.needed
         rows, keys = self._rows(sampling=True), dict.fromkeys(self._needed)
+        lasts = Counter[str]()
         for _, row in islice(rows, SAMPLE_ROWS if self._needed else None):
             keys.update(row)
+            lasts.update(islice(reversed(row), 1))
             check_width(name, len(keys))
         if not keys:
             raise RosenblattError(f"{name} is empty. Give a file with rows of data.")
-        if not self._needed:  # the first row's last key is the default target
-            names = sorted(keys, key=lambda key: key == next(reversed(first), None))
+        if not self._needed:  # the key that most rows end with is the default target
+            last = lasts.most_common(1)[0][0]
+            names = sorted(keys, key=lambda key: key == last)
         else:  # the training data's other columns may yet appear
             names = list(keys | dict.fromkeys(expected.all_names if next(rows, None) else ()))
         super().__init__(name, names, len(names), notes)

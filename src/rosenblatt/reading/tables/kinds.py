@@ -73,7 +73,7 @@ def _profiles(cells: pl.Series, height: int, missing: Sequence[str]) -> list[tup
         distinct=text.n_unique(),
         distinct_words=text.filter(word).n_unique(),
         length=pl.col("length").mean(),
-        amounts=few & (unit.count() > 0.9 * word.sum()),
+        units=(few & (unit.count() > 0.9 * word.sum())) * unit.drop_nulls().n_unique(),
         example=text.filter(word).first(),
     )
     return profiles.rows()
@@ -88,12 +88,13 @@ def _kind(
     distinct: int,
     distinct_words: int,
     length: float,
-    amounts: bool,
+    units: int,
 ) -> str:
     """A few words among values are slips, to be refused at their line; many are the data."""
     words, distinct_values = cells - numbers - dates, distinct - distinct_words
-    varied = distinct >= 20 or distinct > max(4, 0.8 * cells)  # "36 months" is one of a few terms
-    if numbers + truths == cells or (amounts and varied):
+    # "36 months" is one of a few terms, but "71.5 kg" is no identifier.
+    amounts = (units and distinct >= 20) or (units == 1 and distinct > max(4, 0.8 * cells))
+    if numbers + truths == cells or amounts:
         return "number"
     codes = distinct_words >= 10 and words > cells / 10 and fractions <= words / 2
     levels = distinct_values <= 10 and words >= max(3 * distinct_words, cells / 20)

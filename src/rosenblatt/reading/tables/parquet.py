@@ -1,7 +1,8 @@
 """A Parquet file, with the columns that its folders' names hold."""
 
+import json
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import unquote
 
 import numpy as np
@@ -19,12 +20,15 @@ WINDOW_CELLS = 10 * 2**20
 
 class Parquet(Table):
     def __init__(self, file: Input, expected: Expected, notes: Notes) -> None:
-        self._file = file
+        # Polars takes no absolute path for a URL. On Windows it would read a stream whole.
+        path = file.plain_path
+        self._file, self._path = file, path if str(path).isprintable() else None
         with self._explained():
             scan = self._scan()
             self._height = scan.select(pl.len()).collect().item()
             scan = flattened(scan, expected.all_names)
             own = scan.collect_schema()
+            factors = self._pandas_categories()
         above = file.path.absolute().parts[:-1] if file.path else ()
         folders = [each for each in above if each.partition("=")[0] in expected.all_names]
         partitions = {
@@ -37,7 +41,9 @@ class Parquet(Table):
         )
         self.appended = len(partitions)
         self.declared = {
-            i: "category" for i, dtype in enumerate(own.values()) if is_category(dtype)
+            at: "category"
+            for at, name in enumerate(own)
+            if is_category(own[name]) or name in factors
         }
         super().__init__(file.name, [*own, *partitions], len(own) + len(partitions), notes)
 
@@ -55,12 +61,19 @@ class Parquet(Table):
             start, size = start + size, min(2 * size, step)
 
     def _scan(self) -> pl.LazyFrame:
-        """Polars takes no absolute path for a URL. On Windows it would read a stream whole."""
-        path = self._file.plain_path
-        if path and str(path).isprintable():
-            return pl.scan_parquet(path, glob=False, hive_partitioning=False)
+        if self._path:
+            return pl.scan_parquet(self._path, glob=False, hive_partitioning=False)
         with self._file.seekable() as stream:
             return pl.scan_parquet(stream)
+
+    def _pandas_categories(self) -> set[str]:
+        """Parquet itself keeps only categories that are strings."""
+        with self._file.seekable() as stream:
+            noted = pl.read_parquet_metadata(self._path or stream).get("pandas", "{}")
+        with suppress(ValueError, LookupError, TypeError):
+            columns = json.loads(noted)["columns"]
+            return {each["name"] for each in columns if each["pandas_type"] == "categorical"}
+        return set()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

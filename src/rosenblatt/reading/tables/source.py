@@ -27,6 +27,7 @@ from rosenblatt.reading.tables.texts import Documents, are_documents
 from rosenblatt.reading.tables.typed import VALUES, Typing, without
 
 _BATCH_BYTES = 2**24
+_EMPTY = "Rows that have no value in any input, and are answered all the same"
 
 
 class TableSource(Source):
@@ -162,9 +163,12 @@ class TableSource(Source):
                 rows = whole[start : start + size] if size < len(whole) else whole
                 batch = Batch(None, None, table.name, rows.lines, table.unit)
                 shown = {name: as_text(rows.cells.column(at)) for name, at in kept.items()}
+                inputs = typing.inputs(rows.cells, batch.place)
+                if not labelled:
+                    self.notes.tally(_EMPTY, inputs.empty_rows(), warning=True)
                 yield replace(
                     batch,
-                    inputs=typing.inputs(rows.cells, batch.place),
+                    inputs=inputs,
                     labels=self._labels_of(rows, target, schema) if labelled else None,
                     kept=pl.DataFrame(shown) if shown else None,
                     **(roles.read(rows.cells, batch.place) if roles else {}),

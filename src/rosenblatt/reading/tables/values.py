@@ -129,6 +129,7 @@ class Parser:
             return cells.cast(pl.Float64)
         if style.unit:
             unit = re.escape(style.unit)
+            unit = unit.removesuffix("s") + "s?" if len(style.unit) > 2 else unit  # 1 day, 2 days
             cells = cells.str.replace(rf"(?i)^{unit}\s?([-+−0-9].*)$|\s?{unit}$", "${1}")
         values = numbers(cells, style.form or ".")
         if style.form is None or values.null_count() > cells.null_count():

@@ -38,3 +38,28 @@ def test_the_model_is_whole(cli, path):
     found = {"feature_names": model.feature_names, **asdict(model.report)}
     assert json.loads(json.dumps(found)).items() >= json.loads(expected).items()
     assert cli("inspect", path).stdout
+
+
+@each_model
+def test_it_is_saved_again_unchanged(path, tmp_path):
+    model, rows = rosenblatt.load(path), path.with_suffix(".input")
+    model.save(tmp_path / "again")
+    np.testing.assert_array_equal(
+        rosenblatt.load(tmp_path / "again").scores(rows), model.scores(rows)
+    )
+
+
+@each_model
+def test_it_goes_on_learning(cli, path):
+    model, rows = rosenblatt.load(path), path.with_suffix(".input")
+    cli("train", rows, "--from", path, "-o", "later")
+    later = rosenblatt.load("later")
+    assert later.feature_names == model.feature_names and later.report.earlier_rows > 0
+
+
+@pytest.mark.parametrize("path", [each for each in MODELS if each.parent.name == "format-1"])
+def test_format_1_says_why_it_has_no_probabilities(cli, path):
+    assert (
+        "format 1"
+        in cli("predict", path, path.with_suffix(".input"), "--probabilities", status=2).stderr
+    )

@@ -3,7 +3,7 @@
 import logging
 import shlex
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,12 +11,17 @@ from rosenblatt.cli.options import Data, Json, flags_of, is_typed
 from rosenblatt.engine.settings import Settings
 from rosenblatt.reading.options import CutOptions, FeatureOptions, ReadOptions
 
+if TYPE_CHECKING:
+    from rosenblatt.model.model import Model
+
 EXAMPLES = [
     "train penguins.csv --target species -o penguins.model",
     "train iris --cv 5",
     "train letters --positive F -o f.model",
     "train 'logs/*.parquet' --test held-out.parquet -o logs.model",
 ]
+_FEW_ROWS = 100
+_ROWS_FOR_FOLDS = 1_000_000
 _COMPILING = "Compiling a kernel for this kind of data, and caching it if possible."
 
 
@@ -69,7 +74,7 @@ def train(
     from rosenblatt.notes import Notes
     from rosenblatt.training.job import Job
     from rosenblatt.training.pipeline import run
-    from rosenblatt.views.console import show_json, show_notes, suggest, tell
+    from rosenblatt.views.console import show_json, show_notes, tell
     from rosenblatt.views.progress import Progress
     from rosenblatt.views.report import show_training
 
@@ -114,6 +119,21 @@ def train(
         show_json(asdict(report))
     else:
         show_training(model, output)
-    if report.training_accuracy < 1 and start_from is None and data != "-":
-        check = shlex.join(["rosenblatt", "check", data, *flags_of(features), *flags_of(reading)])
-        suggest("To see whether any perceptron could get every row right:", check)
+    if start_from is None and data != "-":
+        _suggest_next(model, data, [*flags_of(features), *flags_of(reading)], output)
+
+
+def _suggest_next(model: "Model", data: str, flags: list[str], output: Path | None) -> None:
+    from rosenblatt.views.console import suggest
+
+    report = model.report
+    measured = report.cv_accuracies or report.test_rows or report.trials
+    if report.training_accuracy < 1 and report.rows < _FEW_ROWS:
+        why, words = "whether any perceptron could get every row right", ["check", data, *flags]
+    elif not measured and model.calibration is not None and report.rows <= _ROWS_FOR_FOLDS:
+        why, words = "how it does on rows that it has not learnt", ["train", data, *flags, "--cv=5"]
+    elif output is not None:
+        why, words = "what it goes by", ["inspect", str(output)]
+    else:
+        return
+    suggest(f"To see {why}:", shlex.join(["rosenblatt", *words]))

@@ -23,7 +23,10 @@ class ClassScore:
 
 @dataclass
 class Evaluation:
-    """`pairs` counts each (truth, guess) of class names. It grows batch by batch."""
+    """`pairs` counts each (truth, guess) of class names. It grows batch by batch.
+
+    Rows count by their weights, which only those of cross-validation have.
+    """
 
     classes: list[str]
     event: int = 1
@@ -31,30 +34,32 @@ class Evaluation:
     calibrated: bool = False
     """Whether rows are ranked by their probabilities, rather than by their scores."""
     pairs: Counter[tuple[str, str]] = field(default_factory=Counter)
-    _ranked: list[tuple[np.ndarray, np.ndarray]] = field(default_factory=list, repr=False)
+    _ranked: list[list[np.ndarray]] = field(default_factory=list, repr=False)
     _share_kept: float = field(default=1.0, repr=False)
 
-    def add(self, truth: np.ndarray, guess: np.ndarray, names: list[str]) -> None:
+    def add(
+        self, truth: np.ndarray, guess: np.ndarray, names: list[str], weights: np.ndarray | None
+    ) -> None:
         """Count rows whose truth and guess are given as positions in `names`."""
-        cells, counts = np.unique(truth.astype(np.int64) * len(names) + guess, return_counts=True)
-        for cell, count in zip(cells.tolist(), counts.tolist(), strict=True):
+        cells, which = np.unique(truth.astype(np.int64) * len(names) + guess, return_inverse=True)
+        for cell, count in zip(cells.tolist(), np.bincount(which, weights).tolist(), strict=True):
             self.pairs[names[cell // len(names)], names[cell % len(names)]] += count
 
-    def add_ranks(self, truth: np.ndarray, ranks: np.ndarray) -> None:
+    def add_ranks(self, truth: np.ndarray, ranks: np.ndarray, weights: np.ndarray | None) -> None:
         """Keep rows × classes of probabilities or scores. Of very many, a fair sample is kept."""
-        rng = np.random.default_rng(self.rows)
+        rng = np.random.default_rng(int(self.rows))
         kept = (truth < len(self.classes)) & np.isfinite(ranks).all(axis=1)
         kept &= rng.random(len(truth)) < self._share_kept
-        self._ranked.append((truth[kept].astype(np.int16), ranks[kept]))
-        if sum(each.size for _, each in self._ranked) > _MOST_SCORES:
-            truth, ranks = self.ranked()
-            kept = rng.random(len(truth)) < 0.5
-            self._ranked, self._share_kept = [(truth[kept], ranks[kept])], self._share_kept / 2
+        weights = np.ones(len(truth), np.float32) if weights is None else weights
+        self._ranked.append([truth[kept].astype(np.int16), ranks[kept], weights[kept]])
+        if sum(each[1].size for each in self._ranked) > _MOST_SCORES:
+            joined = self._joined()
+            kept = rng.random(len(joined[0])) < 0.5
+            self._ranked, self._share_kept = [[each[kept] for each in joined]], self._share_kept / 2
 
     def ranked(self) -> tuple[np.ndarray, np.ndarray]:
         """The classes, and the probabilities or scores, of the rows that the curves rest on."""
-        empty = np.empty(0, np.int16), np.empty((0, len(self.classes)))
-        truth, ranks = map(np.concatenate, zip(empty, *self._ranked, strict=True))
+        truth, ranks, _ = self._joined()
         return truth, ranks
 
     @property
@@ -74,8 +79,10 @@ class Evaluation:
 
     @property
     def log_loss(self) -> float | None:
-        truth, ranks = self.ranked()
-        return float(losses(ranks, truth).mean()) if self.calibrated and len(truth) else None
+        truth, ranks, weights = self._joined()
+        if not (self.calibrated and weights.any()):
+            return None
+        return float(np.average(losses(ranks, truth), weights=weights))
 
     def measures(self) -> dict[str, float | None]:
         names = ("roc_auc", "average_precision", "log_loss", "f1")
@@ -86,8 +93,12 @@ class Evaluation:
         return self.pairs.total()
 
     @property
+    def right(self) -> int:
+        return sum(n for (truth, guess), n in self.pairs.items() if truth == guess)
+
+    @property
     def accuracy(self) -> float:
-        return sum(n for (truth, guess), n in self.pairs.items() if truth == guess) / self.rows
+        return self.right / self.rows
 
     @property
     def baseline(self) -> float:
@@ -138,11 +149,14 @@ class Evaluation:
     def _spoken_of(self) -> list[int]:
         return [self.event] if len(self.classes) == 2 else list(range(len(self.classes)))
 
+    def _joined(self) -> list[np.ndarray]:
+        none = np.empty(0, np.int16), np.empty((0, len(self.classes))), np.empty(0)
+        return list(map(np.concatenate, zip(none, *self._ranked, strict=True)))
+
     def _mean_area(self, which: int) -> float | None:
-        truth, ranks = self.ranked()
-        found = [
-            each[which] for at in self._spoken_of if (each := areas(ranks[:, at], truth == at))
-        ]
+        truth, ranks, weights = self._joined()
+        both = (areas(ranks[:, at], truth == at, weights) for at in self._spoken_of)
+        found = [each[which] for each in both if each]
         return float(np.mean(found)) if found else None
 
     def _totals(self, side: int) -> Counter[str]:

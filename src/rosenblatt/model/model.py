@@ -299,11 +299,11 @@ class Model:
             )
             truth[truth < 0] = len(names) + which
             answers = self.answer(batch, notes)
-            evaluation.add(truth, answers.guess, [*names, *unknown])
+            evaluation.add(truth, answers.guess, [*names, *unknown], batch.weight)
             ranks = answers.scores
-            evaluation.add_ranks(
-                truth, self.calibrated().probabilities(ranks) if evaluation.calibrated else ranks
-            )
+            if self.calibration is not None:
+                ranks = self.calibration.probabilities(ranks)
+            evaluation.add_ranks(truth, ranks, batch.weight)
         return found
 
     @cached_property

@@ -104,7 +104,7 @@ class HeldOutScores:
 def calibrate(
     held_out: HeldOutScores, event: int, may_shift: bool, reweighted: bool
 ) -> Calibration:
-    """The boundary that was learnt is taken to lie at even odds, unless it was learnt with class
+    """The learnt boundary is taken to lie at even odds, unless it was learnt with class
     weights, or the rows clearly say otherwise and it `may_shift`."""
     fit, classes = held_out.fit(with_offsets=False), held_out.scores.shape[1]
     if may_shift:

@@ -73,7 +73,7 @@ def choose(
 
     expand, behind = expander(encoding, trials.inputs), moments_of(earlier).rows
     outcomes = replace(trials, least_rows=_LEAST_ROWS).run(expand, learn)
-    follow = bool(outcomes) and len(names) == len(earlier.labels) and _contradict(*outcomes[:2])
+    follow = bool(outcomes and len(names) == len(earlier.labels) and _contradict(*outcomes[:2]))
     if follow:
         old, new = (each.held_out.mean(each.held_out.right) for each in outcomes[:2])
         notes.remark(

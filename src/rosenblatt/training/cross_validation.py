@@ -80,11 +80,13 @@ def cross_validate(model: Model, dataset: Dataset[Spooled], folds: list[Split], 
         event = model.blank_evaluation().event
         found = replace(rival.blank_evaluation(), event=event)
         rival.tally(select(test), found, Notes())
+        if not found.rows:
+            continue  # every row had a weight of 0
         report.cv_accuracies.append(found.accuracy)
-        right, tested = right + found.accuracy * found.rows, tested + found.rows
+        right, tested = right + found.right, tested + found.rows
         measures.append(found.measures())
     job.watcher.part("")
-    report.cv_accuracy = round(right) / tested
+    report.cv_accuracy = right / tested
     for name in measures[0]:
         known = [value for each in measures if (value := each[name]) is not None]
         report.cv_measures[name] = float(np.mean(known)) if known else None

@@ -10,7 +10,6 @@ from rosenblatt.engine.blocks import Rows
 from rosenblatt.engine.history import Epoch
 from rosenblatt.engine.passes import Block
 from rosenblatt.engine.rows import usable
-from rosenblatt.engine.scoring import guesses
 from rosenblatt.engine.settings import Settings
 from rosenblatt.engine.state import Plane
 from rosenblatt.engine.trainer import Trainer
@@ -115,7 +114,7 @@ def learn(dataset: Dataset[Any], packer: Packer, job: Job, *, explained: bool = 
         encoding, classes, *plane, moments.mean, moments.deviation, moments.nonzero, report
     )
     model = with_decision(model, choice.outcome, trials, totals, job)
-    _measure(model, own)
+    _measure(model, own, totals)
     if explained and report.units:
         before = None if followed else earlier
         model = replace(model, profile=profile_of(model, trials.inputs, trials.weights, before))
@@ -152,16 +151,12 @@ def _run(trainer: Trainer, data: Rows, job: Job, notes: Notes) -> tuple[Plane, s
     return trainer.run(data, on_epoch)
 
 
-def _measure(model: Model, own: Rows) -> None:
+def _measure(model: Model, own: Rows, totals: np.ndarray) -> None:
     report, plane, classes = model.report, Plane(model.weights, model.bias), len(model.labels)
-
-    def count(block: Block) -> np.ndarray:
-        right = guesses(block.matrix, plane, None) == block.labels
-        return np.append(np.bincount(block.labels, minlength=classes), np.count_nonzero(right))
-
-    *counts, right = np.sum(list(own.each(count)), axis=0).tolist()
-    report.training_accuracy, report.baseline_accuracy = right / own.rows, max(counts) / own.rows
-    if report.stop_reason == "converged" and right < own.rows:
+    wrong = own.errors(plane, classes).sum()
+    report.training_accuracy = float((totals.sum() - wrong) / totals.sum())
+    report.baseline_accuracy = float(totals.max() / totals.sum())
+    if report.stop_reason == "converged" and wrong:
         report.stop_reason = "plateau"
 
 

@@ -46,7 +46,7 @@ class Outcome:
     """How one way of learning did."""
 
     tested: HeldOutScores
-    """In deviations of the scores of the rows that were learnt."""
+    """In deviations of the learnt rows' scores."""
     new: np.ndarray
     """Which rows had no copy among those learnt. Only these calibrate, and give figures."""
 

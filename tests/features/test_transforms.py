@@ -1,0 +1,180 @@
+"""What every transform promises, and each one's arithmetic against an independent peer."""
+
+import pickle
+import warnings
+from datetime import datetime, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics.pairwise import rbf_kernel
+
+import rosenblatt
+from rosenblatt import RosenblattError
+from rosenblatt.features import tokens
+from rosenblatt.features.matrices import dense
+from rosenblatt.features.ranges import Ranges, tame_bounds
+from rosenblatt.features.transform import every
+from rosenblatt.features.units import Units, Wiring
+from rosenblatt.features.waves import Waves
+
+WORDS = ["good", "bad", "film", ":)", "C++", "très", "很好", "isn’t", "👍", "İ", "ΟΔΟΣ", "x²", "5"]
+
+
+def mixed_table(rows, seed):
+    rng = np.random.default_rng(seed)
+    size = rng.normal(size=rows)
+    return pl.DataFrame(
+        {
+            "size": pl.Series(np.where(rng.random(rows) < 0.1, np.nan, size), nan_to_null=True),
+            "depth": np.r_[1e6, rng.normal(size=rows - 1)],
+            "town": rng.choice(["Bern", "Genf", "Zürich", None], rows).tolist(),
+            "when": [datetime(2020, 1, 1) + timedelta(days=d) for d in rng.uniform(0, 900, rows)],
+            "note": [" ".join(rng.choice(WORDS, rng.integers(0, 6))) for _ in range(rows)],
+            "label": np.array(["a", "b", "c"])[np.digitize(np.abs(size), [0.4, 1])],
+        }
+    )
+
+
+@pytest.fixture(scope="module", params=["plane", "products", *(each.kind for each in every(Units))])
+def model(request):
+    options = {"plane": {}, "products": {"degree": 2}}.get(request.param, {"boundary": "curved"})
+    kinds = [each for each in every(Units) if each.kind == request.param]
+    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings(action="ignore"):
+        patch.setattr("rosenblatt.training.boundary.every", lambda base: kinds)
+        return rosenblatt.train(mixed_table(300, 0), text=["note"], **options)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+class TestEveryKind:
+    def test_one_row_equals_the_batch(self, model):
+        new = mixed_table(60, 1).with_columns(pl.col("town").replace("Genf", "Basel"))
+        found = [model.predict_one(row) for row in new.to_dicts()]
+        assert [each.label for each in found] == model.predict(new).tolist()
+        scores = [each.score for each in found]
+        np.testing.assert_allclose(scores, model.decision_function(new), atol=1e-6)
+        chances = [list(each.probabilities.values()) for each in found]
+        np.testing.assert_allclose(chances, model.predict_proba(new), atol=1e-6)
+
+    def test_scores_are_the_features_times_the_weights(self, model):
+        new = mixed_table(1200, 2)
+        features = model.transform(new)
+        assert features.shape == (1200, len(model.feature_names))
+        np.testing.assert_allclose(
+            model.scores(new), features @ model.weights.T + model.bias, atol=1e-9
+        )
+        np.testing.assert_allclose(model.scores(new[5:9]), model.scores(new)[5:9], atol=1e-6)
+
+    def test_it_is_saved_and_pickled_whole(self, model, tmp_path):
+        new = mixed_table(20, 3)
+        model.predict_one(new.row(0, named=True))
+        model.save(tmp_path / "m")
+        for again in rosenblatt.load(tmp_path / "m"), pickle.loads(pickle.dumps(model)):
+            assert again.feature_names == model.feature_names and again.report == model.report
+            np.testing.assert_array_equal(again.predict_proba(new), model.predict_proba(new))
+
+    def test_the_plan_has_a_step_for_every_feature(self, model):
+        assert sum(step.width for step in model.encoding.plan()) == model.weights.shape[1]
+
+
+@given(
+    st.lists(
+        st.text(st.characters(max_codepoint=0x2FFF, exclude_categories=["Cn", "Cs"]))
+        | st.sampled_from(WORDS)
+    )
+)
+def test_a_text_has_the_same_tokens_alone_and_in_a_column(parts):
+    text = " ".join(parts)
+    found = tokens.Tokens(pl.Series([text]), "words and marks")
+    alone = tokens.tokens_of(text, "words and marks")
+    assert found.distinct.to_list() == list(dict.fromkeys(alone))
+    assert found.words().toarray()[0].tolist() == [alone.count(each) for each in found.distinct]
+
+
+def test_text_is_tf_idf_as_scikit_learn_has_it():
+    rng = np.random.default_rng(0)
+    words = ["".join(rng.choice(list("abcde"), rng.integers(1, 6))) for _ in range(150)]
+    texts = [" ".join(rng.choice(words, 8)) for _ in range(120)]
+    model = rosenblatt.train(pl.DataFrame({"t": texts, "y": [0, 1] * 60}), text=["t"])
+    options = {"sublinear_tf": True, "min_df": 2}
+    peer = TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\w+", **options).fit(texts)
+    terms = len(peer.vocabulary_)
+    assert model.feature_names[:terms] == [f"t: {each}" for each in peer.get_feature_names_out()]
+    ours = model.transform(pl.DataFrame({"t": texts})).toarray()
+    np.testing.assert_allclose(ours[:, :terms], peer.transform(texts).toarray())
+    grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), **options).fit_transform(texts)
+    np.testing.assert_allclose(ours[:, terms:], grams.toarray())
+
+
+@pytest.mark.parametrize("pair", [(":)", ":("), ("C++", "C#"), ("👍", "👎")])
+def test_marks_can_be_the_meaning(pair):
+    rows = [(f"flight {n} landed {mark}", mark) for n in range(60) for mark in pair]
+    frame = pl.DataFrame(rows, ["t", "y"], orient="row")
+    model = rosenblatt.train(frame, text=["t"])
+    assert [model.predict_one(f"we landed {mark}").label for mark in pair] == list(pair)
+
+
+def test_waves_stand_in_for_a_gaussian_kernel():
+    rng = np.random.default_rng(0)
+    rows = rng.uniform(size=(50, 3))
+    waves = Waves.so_many(20_000, Wiring.of(rows, rng), rng)
+    features, scaled = waves.derive(rows), (rows - rows.mean(axis=0)) / rows.std(axis=0)
+    kernel = rbf_kernel(scaled, gamma=waves.frequencies.var() / 2)
+    np.testing.assert_allclose(2 * features @ features.T / 20_000, kernel, atol=0.05)
+
+
+@pytest.mark.parametrize("kind", every(Units))
+def test_units_do_not_depend_on_the_units_of_measure(kind):
+    rows = np.random.default_rng(0).normal(size=(200, 3))
+    found = []
+    for each in rows, rows * [1e-9, 1, 1e12] + [0, 1000, 0]:
+        rng = np.random.default_rng(1)
+        found.append(dense(kind.wire(Wiring.of(each, rng), 200, rng).derive(each)))
+    np.testing.assert_allclose(*found, atol=1e-4)
+
+
+@pytest.mark.parametrize("boundary", ["auto", "plane", "curved"])
+@pytest.mark.parametrize("wild", [999_999, -1e30])
+def test_one_wild_value_spoils_nothing(boundary, wild):
+    age = np.r_[np.random.default_rng(0).integers(18, 81, 500), wild, np.nan]
+    frame = pl.DataFrame({"age": age, "y": age > 49})
+    with pytest.warns(UserWarning, match="'age' has values far"):
+        model = rosenblatt.train(frame, boundary=boundary)
+    assert model.report.training_accuracy > 0.98
+    assert 45 < model.transform([{"age": None}])[0, 0] < 55
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_long_tail_or_a_rare_column_is_not_wild(seed):
+    rng = np.random.default_rng(seed)
+    rare = rng.random(2000) < 0.02
+    columns = [
+        rng.lognormal(0, 1, 2000),
+        rare,
+        rare * rng.exponential(size=2000),
+        rng.poisson(0.1, 2000),
+    ]
+    values = np.column_stack(columns)
+    assert np.isinf(tame_bounds(values, Ranges.of(values))).all()
+
+
+def test_python_hears_of_what_changes_an_answer():
+    frame = pl.DataFrame({"plan": ["year", "month"] * 20, "fee": range(100, 140), "y": [0, 1] * 20})
+    model = rosenblatt.train(frame, features=["plan", "fee"])
+    for row, words in (
+        ({"plan": "week", "fee": 101}, "unseen"),
+        ({"plan": "year", "fee": 9e4}, "far"),
+    ):
+        for predict in model.predict_one, lambda row: model.predict([row]):
+            with pytest.warns(UserWarning, match=words):
+                predict(row)
+
+
+def test_too_many_products_are_refused_before_the_rows_are_read(monkeypatch):
+    monkeypatch.delattr("rosenblatt.features.examples.Spooled.read")
+    with pytest.raises(RosenblattError, match="products, over the limit") as refused:
+        rosenblatt.train(np.random.default_rng(0).random((4, 500)), [0, 1, 0, 1], degree=2)
+    assert (refused.value.message.code, refused.value.message.option) == ("limit", "degree")

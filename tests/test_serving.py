@@ -1,0 +1,84 @@
+"""One row at a time, from Python and through a pipe."""
+
+import json
+import select
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy import sparse
+
+from rosenblatt import RosenblattError, train
+from rosenblatt.reading.glyphs.examples import alphabet
+
+TEXTS = pl.DataFrame(
+    {"message": ["win a prize", "see you at lunch"] * 20, "y": ["spam", "ham"] * 20}
+)
+ROW = {"sepal_length": 5, "sepal_width": 3.5, "petal_length": 1.4, "petal_width": 0.2}
+
+
+def test_a_text_is_never_a_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "prize").write_text("see you at lunch\n")
+    assert train(TEXTS, text=["message"]).predict_one("prize").label == "spam"
+
+
+def test_sparse_rows_and_pictures():
+    X = sparse.random_array((60, 30), density=0.2, random_state=0).tocsr()
+    model = train(X, np.arange(60) % 3)
+    rows = [{str(at): value for at, value in enumerate(row) if value} for row in X.toarray()]
+    assert [model.predict_one(row).score for row in rows] == pytest.approx(
+        model.decision_function(X)
+    )
+    model, (glyphs, names) = train("letters"), alphabet()
+    assert [model.predict_one(glyph).label for glyph in glyphs] == list(names)
+    assert model.predict_one(np.zeros((5, 4))).label == "(blank)"
+
+
+def test_threads_get_their_own_answers():
+    X = np.random.default_rng(0).normal(size=(300, 2))
+    frame = pl.DataFrame(X, ["a", "b"])
+    model = train(frame, np.square(X).sum(axis=1) > 1.4)
+    with ThreadPoolExecutor(4) as pool:
+        found = [each.score for each in pool.map(model.predict_one, frame.to_dicts())]
+    np.testing.assert_allclose(found, model.decision_function(frame), atol=1e-6)
+
+
+@pytest.mark.parametrize("row", ["5,3.5,1.4,0.2", [5, 3.5], None, ROW | {"petal_width": "wide"}])
+def test_what_is_no_row_is_refused(row):
+    with pytest.raises(RosenblattError):
+        train("iris").predict_one(row)
+
+
+def test_a_bad_line_gets_an_error_line_and_the_stream_goes_on(cli, tmp_path):
+    cli("train", "iris", "-o", "m")
+    lines = [
+        json.dumps(ROW).encode(),
+        b"{",
+        b"",
+        b"\xff",
+        b"[1]",
+        json.dumps(ROW | {"sepal_width": 900}).encode(),
+    ]
+    (tmp_path / "rows").write_bytes(b"\r\n".join(lines))
+    first, *bad, last = map(json.loads, cli("predict", "m", "rows", "--stream").stdout.splitlines())
+    assert first["prediction"] == "setosa" and first["probabilities"]["setosa"] > 0.9
+    assert [each["line"] for each in bad if each["error"]] == [2, 3, 4, 5]
+    assert "far beyond" in last["warnings"][0]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="select takes no pipes there")
+def test_each_line_is_answered_before_the_next_is_sent(tmp_path):
+    train(TEXTS, text=["message"]).save(tmp_path / "m")
+    command = [sys.executable, "-m", "rosenblatt", "predict", tmp_path / "m", "-", "--stream"]
+    asked = {"see you": "ham", "a prize": "spam", '{"message": "at\\nlunch"}': "ham"}
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as helper:
+        for text in asked:
+            helper.stdin.write(text.encode() + b"\n")
+            assert select.select([helper.stdout], [], [], 120)[0]
+            assert json.loads(helper.stdout.readline())["prediction"] == asked[text]

@@ -1,0 +1,113 @@
+"""A plane unless a curve clearly wins; and curved models in every way of training."""
+
+import itertools
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy import sparse
+from sklearn.datasets import make_circles
+
+from rosenblatt import RosenblattError, load, train
+from rosenblatt.features import encoding, sample
+from rosenblatt.training import checkpoint, expansion
+
+
+def rings(rows, seed=0):
+    return make_circles(rows, noise=0.1, factor=0.5, random_state=seed)
+
+
+def test_rings_are_learnt_unasked_and_the_report_says_how(cli):
+    X, y = rings(600)
+    pl.DataFrame({"a": X[:, 0], "b": X[:, 1], "y": y}).write_csv("rings.csv")
+    said = cli("train", "rings.csv", "-o", "m").stdout
+    model = load("m")
+    assert model.report.boundary == "curved" and model.evaluate(*rings(1000, 1)).accuracy > 0.97
+    trials = model.report.trials
+    assert trials[model.report.units]["accuracy"] > 0.95 > 0.7 > trials["plane"]["accuracy"]
+    assert "--boundary plane" in said and f"{trials['plane']['accuracy']:.1%}" in said
+    assert cli("train", "rings.csv", "--boundary", "plane", "--json").json["features"] == 2
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_noisy_plane_stays_one(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(1000, 5))
+    assert train(X, X.sum(axis=1) + rng.normal(size=1000) > 0).report.boundary == "plane"
+
+
+def test_some_data_stays_a_plane_unless_asked():
+    X, y = rings(400)
+    for data, labels in (rings(199), (sparse.csr_array(X), y), ("letters", None), ("xor", None)):
+        assert train(data, labels).report.boundary == "plane"
+        curved = train(data, labels, boundary="curved").report
+        assert curved.boundary == "curved" and curved.training_accuracy > 0.95
+    assert train(X, y, degree=2).report.features == 5
+    with pytest.raises(RosenblattError, match="boundary= is one of"):
+        train(X, y, boundary="round")
+
+
+def test_a_separable_truth_table_is_still_learnt_in_full():
+    X = np.array(list(itertools.product((0, 1), repeat=7)))
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        sums = X @ rng.integers(-3, 4, 7)
+        y = sums > np.quantile(sums, rng.uniform(0.05, 0.9))
+        assert train(X, y).report.training_accuracy == 1, seed
+
+
+def test_the_choice_is_seeded_and_does_not_flatter_noise():
+    X, y = np.random.default_rng(0).normal(size=(400, 6)), np.arange(400) % 2
+    first, second = (train(X, y, cv=4, boundary="curved", seed=3) for _ in range(2))
+    assert first.to_bytes() == second.to_bytes() and first.report.cv_accuracy < 0.57
+
+
+def test_a_model_holds_no_training_row():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 4))
+    saved = train(X, np.square(X).sum(axis=1) > 3.4).to_bytes()
+    assert not any(row[:2].tobytes() in saved for row in X)
+
+
+@pytest.fixture
+def in_pieces(monkeypatch):
+    monkeypatch.setattr(encoding, "_VALUES_AT_ONCE", 100_000)
+    monkeypatch.setattr(sample, "MOST_ROWS", 600)
+
+
+def test_sorted_rows_in_pieces_give_one_model_whether_or_not_pieces_are_kept(
+    in_pieces, monkeypatch
+):
+    X, y = rings(3000)
+    X, y = X[np.argsort(y)], np.sort(y)
+    kept = train(X, y)
+    monkeypatch.setattr(expansion, "MOST_KEPT_BYTES", 0)
+    assert train(X, y).to_bytes() == kept.to_bytes()
+    assert kept.evaluate(*rings(1000, 1)).accuracy > 0.97
+
+
+def test_a_curved_run_resumes_to_the_same_model(in_pieces, monkeypatch, tmp_path):
+    X, y = rings(1500)
+    whole, save = train(X, y, epochs=6), checkpoint.Checkpoint.save_if_due
+
+    def save_and_stop(self, trainer):
+        save(self, trainer)
+        if trainer.history.epochs == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN", 0)
+    monkeypatch.setattr(checkpoint, "_WORK_PER_SAVE", 0)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(checkpoint.Checkpoint, "save_if_due", save_and_stop)
+        train(X, y, epochs=6, checkpoint=tmp_path / "c")
+    resumed = train(X, y, epochs=6, checkpoint=tmp_path / "c", resume=True)
+    assert "Resumed after epoch 2." in resumed.report.notes
+    np.testing.assert_array_equal(resumed.weights, whole.weights)
+
+
+def test_a_curved_model_is_learnt_on_a_cluster():
+    from distributed import Client
+
+    with Client(processes=False, n_workers=1, dashboard_address=None) as client:
+        model = train(*rings(2000), scheduler=client)
+    assert model.report.boundary == "curved" and model.evaluate(*rings(1000, 1)).accuracy > 0.97

@@ -1,0 +1,56 @@
+"""`start_from` follows rows that contradict a model, and is not undone by a few that agree."""
+
+import numpy as np
+import pytest
+from sklearn.datasets import make_circles
+
+from rosenblatt import train
+
+RULES = np.random.default_rng(0).normal(size=(2, 10))
+
+
+def rows(count, rule, seed, noise=0.0):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(count, 10))
+    return X, (X @ RULES[rule] > 0) ^ (rng.random(count) < noise)
+
+
+@pytest.fixture(scope="module")
+def large():
+    return train(*rows(10_000, 0, 1))
+
+
+@pytest.mark.parametrize(("count", "files", "floor"), [(1000, 1, 0.93), (60, 8, 0.88)])
+def test_it_follows_a_change_and_says_so(large, count, files, floor):
+    model, said = large, []
+    for seed in range(files):
+        model = train(*rows(count, 1, 10 + seed), start_from=model)
+        said += model.report.notes
+    assert any("now follows the new rows" in note for note in said)
+    assert model.evaluate(*rows(2000, 1, 2)).accuracy > floor
+
+
+@pytest.mark.parametrize("noise", [0, 0.2, 0.5])
+@pytest.mark.parametrize("count", [8, 100])
+def test_a_small_file_does_not_undo_a_large_one(large, count, noise):
+    model = train(*rows(count, 0, 3, noise), start_from=large)
+    assert model.report.followed is False and model.report.earlier_rows == 10_000
+    assert model.evaluate(*rows(2000, 0, 2)).accuracy > 0.98
+    assert model.calibration.slope == large.calibration.slope
+
+
+def test_other_shares_of_the_classes_are_no_contradiction(large):
+    X, y = rows(2000, 0, 4, noise=0.05)
+    kept = y | (np.arange(2000) % 10 == 0)
+    assert not train(X[kept], y[kept], start_from=large).report.followed
+
+
+def test_a_curved_model_goes_on_with_its_units_and_its_cut():
+    X, y = make_circles(2400, noise=0.1, factor=0.5, random_state=0)
+    first = train(X[:800], y[:800], threshold=0.3)
+    same = train(X[800:1600], y[800:1600], start_from=first)
+    swapped = train(X[800:1600], 1 - y[800:1600], start_from=first)
+    assert same.report.units == swapped.report.units == first.report.units is not None
+    assert same.evaluate(X[1600:], y[1600:]).accuracy > 0.96
+    assert swapped.evaluate(X[1600:], 1 - y[1600:]).accuracy > 0.94
+    assert [each.report.cut["threshold"] for each in (same, swapped)] == pytest.approx([0.3, 0.3])

@@ -1,0 +1,126 @@
+"""Held-out figures must not flatter."""
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from sklearn.model_selection import TimeSeriesSplit
+
+from rosenblatt import RosenblattError, train
+from rosenblatt.training.folds import Ties, row_keys, splits
+
+
+def patients():
+    rng = np.random.default_rng(0)
+    patient = np.repeat(np.arange(60), 6)
+    X = rng.normal(size=(60, 3))[patient] + 0.01 * rng.normal(size=(360, 3))
+    return pl.DataFrame(X).with_columns(who=patient, label=patient % 2)
+
+
+def test_groups_stay_together_in_outer_and_inner_folds():
+    assert train(patients().drop("who"), cv=3).report.cv_accuracy > 0.9
+    model = train(patients(), cv=3, group="who")
+    assert model.report.cv_accuracy < 0.7 and "who" not in model.feature_names
+    assert max(each["accuracy"] for each in model.report.trials.values()) < 0.7
+
+
+@given(st.lists(st.tuples(st.integers(0, 20), st.integers(0, 40)), min_size=2), st.integers(2, 5))
+def test_tied_rows_are_never_parted(rows, count):
+    keys = list(np.array(rows).T)
+    found = splits(np.arange(len(rows)) % 2, Ties(keys, None), count, 0)
+    for learnt, tested in found:
+        assert sorted([*learnt, *tested]) == list(range(len(rows)))
+        assert not any(set(each[learnt]) & set(each[tested]) for each in keys)
+
+
+@given(st.integers(6, 60), st.integers(2, 5))
+def test_folds_through_time_are_scikit_learns(rows, count):
+    order = np.random.default_rng(rows).permutation(rows)
+    found = splits(order % 2, Ties([], order.astype(float)), count, 0)
+    for ours, theirs in zip(found, TimeSeriesSplit(count).split(order), strict=True):
+        assert [sorted(order[each]) for each in ours] == [each.tolist() for each in theirs]
+
+
+def test_later_rows_test_earlier_ones():
+    x, day = np.random.default_rng(0).normal(size=400), np.arange(400)
+    frame = pl.DataFrame({"day": day, "x": x, "y": (x > 0) ^ (day >= 300)})
+    found = train(frame.sample(fraction=1, shuffle=True, seed=0), cv=3, order_by="day").report
+    assert found.cv_accuracies[0] > 0.9 and found.cv_accuracies[-1] < 0.2
+
+
+@pytest.mark.parametrize("times", [2, 12])
+def test_copied_records_flatter_neither_accuracy_nor_probabilities(times):
+    rng = np.random.default_rng(0)
+    texts = [" ".join(f"w{n}" for n in rng.integers(1000, size=10)) for _ in range(300)]
+    frame = pl.DataFrame({"t": texts, "y": np.arange(300) % 2})
+    model = train(pl.concat([frame[:200]] * times), text=["t"], cv=3)
+    assert model.report.cv_accuracy < 0.62 and model.evaluate(frame[200:]).log_loss < 0.75
+
+
+def test_rows_that_share_a_few_categories_are_no_copies():
+    cells = np.random.default_rng(0).integers(3, size=(300, 2))
+    frame = pl.DataFrame(np.array(["u", "v", "w"])[cells]).with_columns(
+        y=cells[:, 0] == cells[:, 1]
+    )
+    found = train(frame, cv=3, test=frame[:50]).report
+    assert found.cv_accuracy == 1 and found.test_shared_rows == 50 and not found.warnings
+
+
+def test_shared_test_rows_are_counted():
+    frame = patients().drop("who")
+    with pytest.warns(UserWarning, match="40 of the 100 test rows are also training rows"):
+        assert train(frame[:300], test=frame[260:]).report.test_shared_rows == 40
+
+
+def test_equal_rows_have_equal_keys_however_they_are_stored():
+    X = np.random.default_rng(0).integers(-1, 2, size=(300, 4)) * 1.0
+    keys = row_keys(X * -1 * -1)
+    assert (keys == row_keys(sparse.csr_array(X.astype(np.float32)))).all()
+    assert len(set(keys)) == len(np.unique(X, axis=0))
+
+
+def test_weights_count_in_learning_and_in_the_figures():
+    x = np.random.default_rng(0).normal(size=300)
+    light = np.arange(300) % 3 > 0
+    frame = pl.DataFrame({"x": x, "w": np.where(light, 0.01, 5), "y": (x > 0) ^ light})
+    model = train(frame, weight="w", cv=3)
+    assert model.predict([{"x": -1}, {"x": 1}]).tolist() == [False, True]
+    assert model.report.cv_accuracy > 0.9 and model.predict_proba([{"x": 1}])[0, 1] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("cells", "option", "words"),
+    [(1, "group", "as many groups"), (1, "order_by", "later rows"), (0, "weight", "weight")],
+)
+def test_a_column_that_allows_no_folds_is_refused(cells, option, words):
+    with pytest.raises(RosenblattError, match=words):
+        train(patients().with_columns(who=cells), cv=3, **{option: "who"})
+
+
+LABELS = np.random.default_rng(0).choice(["bad", "fair", "good"], 300)
+SLIPS = np.arange(300) % 150 == 0
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        (np.where(LABELS == "bad", np.arange(300) % 7, np.nan), "where it is filled"),
+        (np.where((LABELS == "bad") ^ SLIPS, None, "boat").tolist(), "where it is empty"),
+        (
+            [
+                f"I left on day {n} as it was late" if label == "bad" else None
+                for n, label in enumerate(LABELS)
+            ],
+            "filled",
+        ),
+        (np.unique(LABELS, return_inverse=True)[1], "under another name"),
+        (np.char.upper(LABELS), "under another name"),
+        (np.where(np.arange(300) % 3, np.arange(300) % 7, np.nan), None),
+    ],
+)
+def test_a_column_that_gives_the_label_away_is_named(cells, words, recwarn):
+    frame = pl.DataFrame({"x": np.sin(np.arange(300)), "reason": cells, "y": LABELS})
+    said = train(frame, boundary="plane").report.warnings
+    assert [words in each and "'reason'" in each for each in said] == [True] * bool(words)

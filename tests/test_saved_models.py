@@ -4,6 +4,7 @@ Nothing in `models/` is ever made again. A new format gets a folder of its own.
 """
 
 import json
+import re
 from dataclasses import asdict
 from pathlib import Path
 
@@ -49,10 +50,24 @@ def test_it_is_saved_again_unchanged(path, tmp_path):
     )
 
 
+def labelled(model, path):
+    """The saved input, with the model's own answers for labels where it lacks fitting ones."""
+    text, labels = path.read_text("utf-8"), model.predict(path).tolist()
+    if model.encoding.kind == "glyphs":
+        return re.sub(r"(?m)^\[.*\]$", lambda _: f"[{labels.pop(0)}]", text)
+    if model.encoding.kind == "sparse" or model.report.target in text.splitlines()[0].split(";"):
+        return text
+    labels = [model.report.target] * model.encoding.schema.named + labels
+    return "".join(
+        f"{line},{label}\n" for line, label in zip(text.splitlines(), labels, strict=True)
+    )
+
+
 @each_model
-def test_it_goes_on_learning(cli, path):
-    model, rows = rosenblatt.load(path), path.with_suffix(".input")
-    cli("train", rows, "--from", path, "-o", "later")
+def test_it_goes_on_learning(cli, path, tmp_path):
+    model = rosenblatt.load(path)
+    (tmp_path / "rows").write_text(labelled(model, path.with_suffix(".input")), "utf-8")
+    cli("train", "rows", "--from", path, "-o", "later")
     later = rosenblatt.load("later")
     assert later.feature_names == model.feature_names and later.report.earlier_rows > 0
 

@@ -52,11 +52,13 @@ def test_later_rows_test_earlier_ones():
 
 @pytest.mark.parametrize("times", [2, 12])
 def test_copied_records_flatter_neither_accuracy_nor_probabilities(times):
-    rng = np.random.default_rng(0)
-    texts = [" ".join(f"w{n}" for n in rng.integers(1000, size=10)) for _ in range(300)]
-    frame = pl.DataFrame({"t": texts, "y": np.arange(300) % 2})
-    model = train(pl.concat([frame[:200]] * times), text=["t"], cv=3)
-    assert model.report.cv_accuracy < 0.62 and model.evaluate(frame[200:]).log_loss < 0.75
+    found = []
+    for rng in map(np.random.default_rng, range(3)):
+        texts = [" ".join(f"w{n}" for n in rng.integers(1000, size=10)) for _ in range(300)]
+        frame = pl.DataFrame({"t": texts, "y": np.arange(300) % 2})
+        model = train(pl.concat([frame[:200]] * times), text=["t"], cv=2)
+        found.append((model.report.cv_accuracy, model.evaluate(frame[200:]).log_loss))
+    assert (np.mean(found, axis=0) < [0.58, 0.75]).all()
 
 
 def test_rows_that_share_a_few_categories_are_no_copies():

@@ -38,7 +38,11 @@ class Evaluation:
     _share_kept: float = field(default=1.0, repr=False)
 
     def add(
-        self, truth: np.ndarray, guess: np.ndarray, names: list[str], weights: np.ndarray | None
+        self,
+        truth: np.ndarray,
+        guess: np.ndarray,
+        names: list[str],
+        weights: np.ndarray | None = None,
     ) -> None:
         """Count rows whose truth and guess are given as positions in `names`."""
         cells, which = np.unique(truth.astype(np.int64) * len(names) + guess, return_inverse=True)

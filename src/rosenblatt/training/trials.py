@@ -130,6 +130,8 @@ class Trials:
         tested = np.zeros(self.classes, int)
         for train, test in reversed(found):  # through time, the last is most like the final run
             train, test = train[counted[train]], test[counted[test]]
+            if self.records is not None:  # a copy is no further evidence
+                test = test[np.sort(np.unique(self.records[test], return_index=True)[1])]
             if np.ptp(self.codes[train]) if len(train) else False:
                 test = test[:: 1 + len(test) * self.classes // _MOST_SCORES]
                 chosen.append(Split(train, test))

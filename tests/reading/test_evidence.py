@@ -10,6 +10,7 @@ import pytest
 import rosenblatt
 from rosenblatt import RosenblattError
 from rosenblatt.reading.tables import delimited, table
+from rosenblatt.training import packing
 
 AMOUNTS = [486 + 97 * n for n in range(30)]
 
@@ -204,3 +205,9 @@ def test_python_hears_of_rows_and_keys_with_no_value():
         model.predict([[1, 2], [None, 2], [None, None]])
     with pytest.warns(UserWarning, match="No row of the list has 'b'"):
         model.predict([{"a": 1}])
+
+
+def test_a_few_very_wide_rows_fill_several_blocks(monkeypatch):
+    monkeypatch.setattr(packing, "BLOCK_BYTES", 20_000)
+    rows = np.random.default_rng(0).normal(size=(12, 600))
+    assert rosenblatt.train(rows, [0, 1] * 6).report.training_accuracy == 1

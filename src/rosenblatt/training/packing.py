@@ -164,6 +164,6 @@ def _dealt(blocks: Iterator[Block], rng: np.random.Generator) -> Iterator[Block]
                 rows[pile] += len(piece.labels)
     first.clear()
     # Piles are joined into blocks with room to spare. One that is still too big is dealt again.
-    together = max(1, int(0.8 * _PILES * BLOCK_BYTES / total))
-    for group in np.array_split(np.flatnonzero(rows), -(-np.count_nonzero(rows) // together)):
+    filled = np.flatnonzero(rows)
+    for group in np.array_split(filled, min(len(filled), 1 + int(total / (0.8 * BLOCK_BYTES)))):
         yield from _dealt((pieces[index] for pile in group for index in piles[pile]), rng)

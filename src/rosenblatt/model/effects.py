@@ -90,7 +90,7 @@ def _words(model: Model, columns: Columns, column: Column) -> list[Sweep]:
     if found.grams is not None:
         settings += columns_of(found.grams[terms], positions)
     names = [found.features[at].name.removeprefix(f"{column.name}: ") for at in best]
-    settings *= found.usual[best, None]
+    settings *= found.units[best, None]
     return [Sweep(column.name, [], names, positions, settings)] if names else []
 
 

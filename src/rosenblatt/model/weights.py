@@ -16,7 +16,10 @@ from rosenblatt.reading.spellings import Spellings
 
 @dataclass(frozen=True)
 class Weights:
-    """A word's weight includes its grams', which are not listed. Nor are association units."""
+    """A word's weight is what it adds to a text's score, on average and with its grams.
+
+    Grams and association units are not listed.
+    """
 
     features: list[Feature]
     positions: np.ndarray
@@ -24,8 +27,8 @@ class Weights:
     weights: np.ndarray
     mean: np.ndarray
     deviation: np.ndarray
-    usual: np.ndarray
-    """The mean over the rows in which it is not 0."""
+    units: np.ndarray
+    """What a weight is per: 1, or a word's mean value in the rows that have it."""
     grams: "Matrix | None"
     """See `grams_of_words`."""
 
@@ -36,9 +39,10 @@ class Weights:
         usual = model.mean * rows_behind(model) / np.maximum(model.nonzero, 1)
         grams, kept = grams_of_words(columns, usual), np.flatnonzero(is_whole(features))
         weights = model.weights if grams is None else model.weights + (grams @ model.weights.T).T
-        mean, deviation = model.mean[kept], model.deviation[kept]
-        features = [features[at] for at in kept.tolist()]
-        return cls(features, kept, weights[:, kept], mean, deviation, usual[kept], grams)
+        features, usual = [features[at] for at in kept.tolist()], usual[kept]
+        units = np.where((usual > 0) & [each.is_term for each in features], usual, 1)
+        mean, deviation = model.mean[kept] / units, model.deviation[kept] / units
+        return cls(features, kept, weights[:, kept] * units, mean, deviation, units, grams)
 
 
 def rows_behind(model: Model) -> int:

@@ -49,7 +49,7 @@ def show_effects(model: Model, profile: Profile, top: int, chosen: int | None) -
         rivals = names[1 - index] if len(names) == 2 else "the average class"
         name = called(names[index], model.report.target)
         say(f"A high effect speaks for {name}, a low one for {rivals}.")
-    listed = table(left=["column", *["class"] * each_its_own, "effect"], right=["influence"])
+    listed = table(left=["column", *["class"] * each_its_own, "effect"], right=["span", "influence"])
     listed.add_column(no_wrap=True)
     for effect in shown:
         column, size = columns[effect.column], effect.influence(chosen)
@@ -57,14 +57,16 @@ def show_effects(model: Model, profile: Profile, top: int, chosen: int | None) -
         for curve in effect.curves:
             index = class_shown(curve, chosen)
             cells = curve.name, *[names[index]] * each_its_own, _sketch(column, curve, index)
-            listed.add_row(*map(safe, cells), *sizes)
+            span = number(np.ptp(curve.effects[index]), digits=2)
+            listed.add_row(*map(safe, cells), span, *sizes)
             sizes = []
         if sizes:
-            listed.add_row(safe(column.name), *[""] * (1 + each_its_own), *sizes)
+            listed.add_row(safe(column.name), *[""] * (2 + each_its_own), *sizes)
     print_with_bars(listed)
     say(
-        "An effect is the mean change of score when a column alone leaves its typical value. "
-        "Influence is how far the column moves the score, alone or with others.",
+        "An effect is the mean change of score when a column alone leaves its typical value; its "
+        "span is from lowest to highest. Influence is how far the column usually moves the score, "
+        "alone or with others.",
         "dim",
     )
     if age := how_old(model, profile):

@@ -110,7 +110,7 @@ def _show_words(
     for index, weights in zip(classes, class_weights(found.weights, classes), strict=True):
         spoken_for = words[weights[words] > 0]
         best = spoken_for[strongest((weights * found.deviation)[spoken_for], top)]
-        terms = [f"{found.features[at].name} ({weights[at] * found.usual[at]:+.2g})" for at in best]
+        terms = [f"{found.features[at].name} ({weights[at]:+.2g})" for at in best]
         listed.add_row(safe(names[index]), safe(", ".join(terms)))
     say(f"The strongest of {len(words):,} words and pairs, by what they add and how often:")
     out.print("", listed, sep="\n")

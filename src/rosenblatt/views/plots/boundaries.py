@@ -101,14 +101,14 @@ def _along_inputs(ax: Axes, subject: Subject, points: DrawnRows | None, chosen: 
     if points is None:
         places, key = _likely_places(subject, chosen), class_key(subject.classes, False)
     else:
-        caption.append(points.summary())
+        summary = points.summary()
         points, places, remark = placed(subject, points, chosen)
         if len(chosen) == 1:
             places = np.column_stack([places, _strips(points.truth)])
         seen = surface.answers(places).guess
         if others and (astray := int((seen != points.guess).sum())):
             caption.append(f"So {count(astray, 'point')} got an answer other than the tint's.")
-        caption.append(remark)
+        caption += [summary, remark]
         if isinstance(subject.learner, Perceptron):
             answer = subject.classes[subject.learner.fires == ">="]
             caption.append(f"On the line, it answers {style.short(answer)}.")

@@ -40,6 +40,7 @@ _PICTURES: dict[str, tuple[Callable[..., Any], tuple[str, ...]]] = {
     "learning": (animate, ("data", "inputs")),
 }
 """Each kind's function, and the fields of a `Request` that it takes."""
+_JUDGING = ("roc", "precision-recall", "calibration")
 _SPELT = {
     "data": "DATA",
     "inputs": option("inputs"),
@@ -76,6 +77,8 @@ class Request:
         for name, spelt in _SPELT.items():
             if getattr(self, name) is not None and name not in taken:
                 notes.remark(f"The {kind} picture makes no use of {spelt}.")
+        if kind in _JUDGING and self.data and self.data.name == self.model.report.data:
+            notes.remark("The model learnt from these rows, which flatters it. Give it new ones.")
         given = {name: getattr(self, name) for name in taken}
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("ignore" if ending == "svg" else "always", style.MissingFont)

@@ -68,10 +68,9 @@ def _influences(
     ax: Axes, model: Model, profile: Profile, chosen: int | None, top: int | None
 ) -> Axes:
     columns, shown = Columns(model.encoding), profile.ranked(chosen)[: top or _MOST_INPUTS]
-    whom = (
-        "the answer" if chosen is None else called(model.classes.names[chosen], model.report.target)
-    )
-    title = f"What sways {style.short(whom, 40)}"
+    title = "What sways the answer"
+    if chosen is not None and len(model.labels) > 2:
+        title = f"What sways the score of {style.short(model.classes.names[chosen], 30)}"
     caption = [
         "A curved model has no weights for these. Influence is how far each moves the score."
     ]
@@ -126,7 +125,7 @@ def _bars(
     rival = style.short(subject.classes[1 - chosen], 20) if len(subject.bias) == 1 else "others"
     ax.set(xlim=(-reach, reach), ylim=(len(own) - 0.4, -0.6))
     ax.set_xlabel(f"←  {rival}      {measure}      {name}  →")
-    numbers = "The numbers are the weights, per unit of each input."
+    numbers = "The numbers are the weights: what one unit of an input, or a word, adds."
     title = f"What speaks for {style.short(called(name, subject.target), 40)}"
     return style.finish(ax, title, [some, numbers])
 

@@ -91,6 +91,49 @@ def test_a_slice_holds_the_other_inputs_at_their_means_and_says_so(ax):
     assert "2 other inputs held at the mean" in words(ax)
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_curved_slice_is_the_models_own_boundary_at_a_typical_row(ax, classes):
+    X, y = blobs(classes, 3)
+    frame = pl.DataFrame(X, schema=list("abc"))
+    model = train(frame, y, boundary="curved")
+    plots.boundary(model, frame, y, ax=ax, inputs=["c", "a"])
+    step = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1) / 300
+    guesses = []
+    for corner in [-1, -1], [-1, 1], [1, -1], [1, 1]:
+        near = np.tile(model.profile.typical, (len(outline(ax)), 1))
+        near[:, [2, 0]] = outline(ax) + step * corner
+        guesses.append(model.predict(pl.DataFrame(near, schema=list("abc"))))
+    assert (np.ptp(guesses, axis=0) > 0).mean() > 0.9
+    ax = plots.boundary(model, frame, y, ax=Figure().add_subplot())
+    scores = model.scores(frame)
+    across = scores[:, 1] - scores[:, 0] * (classes > 2)
+    assert np.sort(dots(ax)[:, 0]) == pytest.approx(np.sort(across), abs=1e-4)
+
+
+def test_a_curved_model_is_drawn_by_its_columns(cli, ax, tmp_path):
+    X, y = blobs(2, 3)
+    frame = pl.DataFrame(X, schema=["$a$", "b", "c"]).with_columns(y=y)
+    model = train(frame, boundary="curved")
+    charts = plots.effects(model, ax=ax, top=2).child_axes
+    for chart, effect in zip(charts, model.profile.ranked()[:2], strict=True):
+        (curve,) = effect.curves
+        assert chart.get_title() == curve.name
+        assert chart.lines[1].get_xydata().T.tolist() == [curve.values, curve.effects[1]]
+    model.save("m")
+    frame.write_csv("d.csv")
+    assert "effects picture" in cli("plot", "m", "-o", "p.svg").stdout
+    for kind in ("effects", "weights", "neuron"):
+        cli("plot", "m", "--kind", kind, "-o", "p.svg")
+        text = "".join(ElementTree.parse(tmp_path / "p.svg").getroot().itertext())
+        assert "$a$" in text and "unit 1" not in text
+    cli("plot", "m", "d.csv", "--kind", "proof", "-o", "p.svg")
+
+
+def test_products_are_in_the_equation(ax):
+    model = train("xor", degree=2)
+    assert f"{abs(model.weights[0, 2]):.3g}·x1×x2" in words(plots.boundary(model, ax=ax))
+
+
 @pytest.mark.parametrize("classes", [2, 3, 6])
 def test_with_many_inputs_each_row_is_at_its_true_score(ax, classes):
     X, y = blobs(classes, 5)
@@ -246,6 +289,8 @@ def test_a_thousand_classes_are_cut_down_and_counted():
         (["-o", "p.png", "--kind", "boundary"], "--inputs"),
         (["-o", "p.png", "--inputs", "x1", "x9"], "'x3'"),
         (["-o", "p.png", "--kind", "learning"], ".gif"),
+        (["-o", "p.png", "--kind", "effects"], "--boundary curved"),
+        (["-o", "p.png", "--kind", "roc"], "Give DATA"),
         (["-o", "m"], "also an input"),
     ],
 )

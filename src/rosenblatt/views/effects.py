@@ -49,7 +49,9 @@ def show_effects(model: Model, profile: Profile, top: int, chosen: int | None) -
         rivals = names[1 - index] if len(names) == 2 else "the average class"
         name = called(names[index], model.report.target)
         say(f"A high effect speaks for {name}, a low one for {rivals}.")
-    listed = table(left=["column", *["class"] * each_its_own, "effect"], right=["span", "influence"])
+    listed = table(
+        left=["column", *["class"] * each_its_own, "effect"], right=["span", "influence"]
+    )
     listed.add_column(no_wrap=True)
     for effect in shown:
         column, size = columns[effect.column], effect.influence(chosen)

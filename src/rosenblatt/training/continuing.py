@@ -108,7 +108,7 @@ def _contradict(earlier: Outcome, later: Outcome) -> bool:
         return False
     weights = held_out.weights / totals[held_out.truth]
     gains = held_out.right.astype(float) - earlier.held_out.right
-    return (
+    return bool(
         np.average(gains, weights=weights) > _LEAST_GAIN
         and lead_in_errors(gains, weights) > _CLEAR_LEAD
     )

@@ -1,6 +1,7 @@
 """Curved models and texts explain themselves in columns and words. The oracle is `scores`."""
 
 import datetime
+import re
 from dataclasses import replace
 from itertools import combinations
 from math import comb
@@ -258,6 +259,10 @@ def test_released_models_are_inspected_and_drawn(cli, tmp_path, path):
     assert total(found) == pytest.approx(float(expected[1, "score"]))
     assert found["prediction"] == expected[1, "prediction"] and cli("inspect", path, data).stdout
     assert cli("inspect", path, "--json").json["inputs"][0]["influence"] > 0
+    if path.stem == "images":  # its pictures' names are not labels, so give them some
+        labels = iter(expected["prediction"])
+        text = re.sub(r"\[\w+\]", lambda _: f"[{next(labels)}]", data.read_text("utf-8"))
+        (data := tmp_path / "labelled.txt").write_text(text, "utf-8")
     for more in [data], ["--kind", "weights"], ["--kind", "neuron"], ["--kind", "mistakes"]:
         cli("plot", path, *more, "-o", "p.svg")
         assert "<text" in (tmp_path / "p.svg").read_text("utf-8")

@@ -35,7 +35,8 @@ def called(name: str, target: str | None) -> str:
     ('Survived = 1', 'spam', 'F')
     """
     named = target not in (None, "label") and not str(target).isdigit()
-    return f"{target} = {name}" if named and (len(name) < 4 or name.isdigit()) else name
+    bare = len(name) < 4 or name.isdigit() or name.lower() in ("true", "false")
+    return f"{target} = {name}" if named and bare else name
 
 
 def print_with_bars(listed: Table) -> None:

@@ -8,7 +8,8 @@ from scipy import sparse
 
 from rosenblatt.engine.history import MOST_KEPT, History
 from rosenblatt.engine.moments import measure
-from rosenblatt.engine.order import run_length, shuffle
+from rosenblatt.engine.order import shuffle
+from rosenblatt.engine.passes import Block
 
 
 @given(st.integers(1, 3000), st.sampled_from([1, 7, 64]), st.integers(0, 2**62))
@@ -29,8 +30,8 @@ def test_every_order_is_about_as_likely():
 
 def test_only_mixed_rows_are_shuffled_in_runs():
     labels = np.random.default_rng(0).integers(3, size=100_000)
-    assert run_length(labels) > 1
-    assert run_length(np.sort(labels)) == run_length(np.repeat(labels[:20_000], 5)) == 1
+    assert Block(None, labels).run > 1
+    assert Block(None, np.sort(labels)).run == Block(None, np.repeat(labels[:20_000], 5)).run == 1
 
 
 @pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])

@@ -46,8 +46,13 @@ class Rows(ABC):
 
     def totals(self, classes: int) -> np.ndarray:
         """The summed sample_weight of each class's rows."""
-        parts = self.each(lambda block: np.bincount(block.labels, block.sample_weight, classes))
-        return reduce(np.add, parts).astype(np.float64)
+
+        def total(block: Block) -> np.ndarray:
+            if block.sample_weight is None:
+                return np.append(block.counts, np.zeros(classes - len(block.counts)))
+            return np.bincount(block.labels, block.sample_weight, classes)
+
+        return reduce(np.add, self.each(total)).astype(np.float64)
 
     def moments(self) -> Moments:
         threads = self.threads

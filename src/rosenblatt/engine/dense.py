@@ -23,7 +23,7 @@ from rosenblatt.engine.simd import (
     total,
 )
 
-_BYTES_AHEAD = 2400
+_BYTES_AHEAD = 3200
 _NEURONS_AT_ONCE = 5 if LANES == 8 else 3
 """As many as leave every sum in a register."""
 
@@ -33,7 +33,7 @@ def dot(rows: Any, order: Any, position: int, weights: np.ndarray, sums: Any) ->
     turn, neurons = position & (ROWS_AT_ONCE - 1), sums.shape[1]
     if turn == 0:
         starts = _starts(rows, order, position)
-        ahead = max(ROWS_AT_ONCE, _BYTES_AHEAD // (rows.shape[1] * rows.itemsize))
+        ahead = ROWS_AT_ONCE + _BYTES_AHEAD // (rows.shape[1] * rows.itemsize)
         coming = _starts(rows, order, position + ahead)
         if neurons == 1:
             _multiply(rows, starts, coming, weights, 0, (0,), sums)
@@ -58,7 +58,7 @@ def add_row(
     for column in range(0, whole, LANES):
         sums = _add_part(rows, start, waiting, column, LANES, net, rule, up, down, step, sums)
     sums = _add_part(rows, start, waiting, whole, width - whole, net, rule, up, down, step, sums)
-    if rule.scaled:
+    if len(rule.centred):
         net.shift[down], net.shift[up] = total(sums[1]), total(sums[0])
     if len(net.sums):
         for later in range(1, ROWS_AT_ONCE):
@@ -137,7 +137,7 @@ def _add_part(
     """Update `count` columns, and add to both neurons' shifts and the waiting rows' changes."""
     width, (up_shift, down_shift, changes) = rows.shape[1], sums
     values, centre = load(rows, start + column, count), repeat(0.0)
-    if rule.scaled:
+    if rule.scaled or len(rule.centred):
         scale, centre = load(rule.scale, column, count), load(rule.centre, column, count)
         change = (values - centre) * scale * (scale * repeat(step))
     else:

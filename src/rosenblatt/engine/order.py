@@ -10,7 +10,7 @@ _FEWEST_ROWS_FOR_RUNS = 50_000
 _CHANCE_LIKENESS = 0.03
 
 
-def run_length(labels: np.ndarray) -> int:
+def run_length(labels: np.ndarray, counts: np.ndarray) -> int:
     """How many neighbouring rows may stay together in a shuffle.
 
     Memory gives up runs twice as fast as single rows. They are safe only where the classes are
@@ -18,7 +18,7 @@ def run_length(labels: np.ndarray) -> int:
     """
     if len(labels) < _FEWEST_ROWS_FOR_RUNS:
         return 1
-    shares = np.bincount(labels) / len(labels)
+    shares = counts / len(labels)
     by_chance = 1 - shares @ shares
     changes = np.count_nonzero(labels[1:] != labels[:-1]) / len(labels)
     return _RUN if changes > (1 - _CHANCE_LIKENESS) * by_chance else 1

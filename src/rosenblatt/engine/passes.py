@@ -15,6 +15,7 @@ from rosenblatt.engine.state import State
 
 _PRODUCTS_PER_VISIT = 30
 _PRODUCTS_WORTH_STRETCHES = 20_000_000
+_PRODUCTS_PER_STRETCH = 6_000_000
 _STRETCHES = 16
 _ROWS_WORTH_LOOKS = 20_000
 
@@ -38,8 +39,12 @@ class Block:
         return sum(array.nbytes for array in (*arrays, self.labels))
 
     @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.labels)
+
+    @cached_property
     def run(self) -> int:
-        return run_length(self.labels)
+        return run_length(self.labels, self.counts)
 
 
 @dataclass(frozen=True)
@@ -91,12 +96,14 @@ def learn_block(
     if passes.seed is not None:
         shuffle(order, block.run, int(passes.seed), passes.done)
     total = np.zeros((1, 2), np.int64)
-    with behind(threads != 1 and rule.averaged) as hand_over:
-        for stretch in np.array_split(order, min(count, _STRETCHES)):
-            for piece in np.array_split(stretch, 1 + products // _STRETCHES // PRODUCTS_PER_CALL):
-                tallies, log = run(piece, 1, None)
-                hand_over(partial(replay, rows, timed, rule, log, len(log.rows)))
-                total += tallies
+    threaded = threads != 1 and rule.averaged
+    stretches = _STRETCHES if look else min(_STRETCHES, products // _PRODUCTS_PER_STRETCH)
+    stretches = max(stretches if threaded or look else 1, 1 + products // PRODUCTS_PER_CALL)
+    with behind(threaded) as hand_over:
+        for stretch in np.array_split(order, min(count, stretches)):
+            tallies, log = run(stretch, 1, None)
+            hand_over(partial(replay, rows, timed, rule, log, len(log.rows)))
+            total += tallies
             if look is not None:
                 look()
     return total

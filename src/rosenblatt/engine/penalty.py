@@ -34,12 +34,12 @@ def dense_dot(rows: Any, row: int, weights: Any, rule: Rule, neuron: int, amount
 
 
 def sparse_dot(rows: Any, row: int, weights: Any, rule: Rule, neuron: int, amount: float) -> float:
-    neurons, result = weights.shape[1], 0.0
+    stride, result = weights.shape[1], 0.0
     for entry in range(item(rows.starts, row), item(rows.starts, row + 1)):
         column = item(rows.columns, entry)
-        weight = shrink(item(weights, column * neurons + neuron), amount * item(rule.scale, column))
+        weight = shrink(item(weights, column * stride + neuron), amount * item(rule.scale, column))
         result += weight * item(rows.values, entry)
     for column in rule.centred:
-        weight = shrink(item(weights, column * neurons + neuron), amount * item(rule.scale, column))
+        weight = shrink(item(weights, column * stride + neuron), amount * item(rule.scale, column))
         result -= weight * item(rule.centre, column)
     return result

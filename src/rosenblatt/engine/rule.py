@@ -88,7 +88,7 @@ def make_rule(
         tie=tie,
         bias_input=bias_input,
         averaged=settings.variant == "averaged",
-        scaled=bool(settings.standardize),
+        scaled=bool((scale != 1).any()),
         scale=scale,
         centre=centre,
         centred=np.flatnonzero(centre),

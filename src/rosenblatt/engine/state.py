@@ -1,10 +1,12 @@
 """The neurons as they stand part-way through training."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from rosenblatt.engine.jit import kernel
 from rosenblatt.engine.net import ROWS_AT_ONCE, Net, Penalty
 from rosenblatt.engine.penalty import shrink_all
 from rosenblatt.engine.rows import overflow
@@ -22,10 +24,11 @@ class Plane(NamedTuple):
 
 @dataclass
 class State:
-    """`Net` explains the arrays. Each has a row for each neuron, however it is stored."""
+    """`Net` explains the arrays."""
 
-    weights: np.ndarray
-    timed_weights: np.ndarray
+    table: np.ndarray
+    """The weights as kernels read them. `sparse.py` and `dense.py` give the two layouts."""
+    timed_table: np.ndarray
     """The sum of each update times the number of rows seen before it. The average of all the
     weights so far is `weights - timed_weights / seen`, so a row that is right costs nothing."""
     sparse: bool
@@ -39,10 +42,24 @@ class State:
     @classmethod
     def zeros(cls, neurons: int, centre: np.ndarray, scale: np.ndarray, sparse: bool) -> "State":
         def table() -> np.ndarray:
-            width = len(scale)
-            return _aligned_zeros(width, neurons).T if sparse else _aligned_zeros(neurons, width)
+            if not sparse:
+                return _aligned_zeros(neurons, len(scale))
+            scaled = (scale != 1).any()
+            table = _aligned_zeros(len(scale), _whole_lines(neurons + int(scaled)))
+            if scaled:
+                table[:, neurons] = scale
+            return table
 
         return cls(table(), table(), sparse, np.zeros(neurons), np.zeros(neurons), centre, scale)
+
+    @property
+    def weights(self) -> np.ndarray:
+        """A view with a row for each neuron."""
+        return self.table.T[: len(self.bias)] if self.sparse else self.table
+
+    @property
+    def timed_weights(self) -> np.ndarray:
+        return self.timed_table.T[: len(self.bias)] if self.sparse else self.timed_table
 
     def learnt(self) -> dict[str, np.ndarray]:
         """Views of the arrays that training changes."""
@@ -54,36 +71,42 @@ class State:
 
     def nets(self) -> tuple[Net, Net]:
         """The neurons and their timed sums, as kernels take them."""
-        weights, timed = (w.T if self.sparse else w for w in (self.weights, self.timed_weights))
         sums = np.zeros((ROWS_AT_ONCE, len(self.bias)))
         return (
-            Net(weights, self.bias, self._shift(self.weights), sums),
-            Net(timed, self.timed_bias, np.zeros(len(self.bias)), sums[:0]),
+            Net(self.table, self.bias, self._shift(self.weights), sums),
+            Net(self.timed_table, self.timed_bias, np.zeros(len(self.bias)), sums[:0]),
         )
 
     def plane(self, averaging: float, penalty: Penalty | None = None) -> Plane:
         """The present weights themselves at 0, their average so far at 1, or a blend."""
+        share = averaging / max(self.seen, 1)
+        weights = np.empty(self.weights.shape, order="F" if self.sparse else "C")
+        if not _blend(self.table, self.timed_table, share, weights.T if self.sparse else weights):
+            raise overflow()
         with np.errstate(over="ignore", invalid="ignore"):
-            if averaging and self.seen:
-                weights = self.timed_weights * (-averaging / self.seen)
-                weights += self.weights
-                bias = self.bias - self.timed_bias * (averaging / self.seen)
-            else:
-                weights, bias = self.weights, self.bias
+            bias = self.bias - self.timed_bias * share
             if penalty is not None:
                 seen = self.seen - averaging * (self.seen - 1) / 2
                 weights = shrink_all(weights, seen * penalty.l1 * self.scale)
                 weights, bias = (each / (1 + seen * penalty.l2) for each in (weights, bias))
-            return Plane(weights, bias - self._shift(weights))
+            bias -= self._shift(weights)
+        if not np.isfinite(bias).all():
+            raise overflow()
+        return Plane(weights, bias)
 
     def _shift(self, weights: np.ndarray) -> np.ndarray:
         return times(weights, self.centre)
 
 
-def finite(plane: Plane) -> Plane:
-    if not (np.isfinite(plane.weights).all() and np.isfinite(plane.bias).all()):
-        raise overflow()
-    return plane
+@kernel
+def _blend(table: np.ndarray, timed: np.ndarray, share: float, out: np.ndarray) -> bool:
+    """Returns whether all is finite."""
+    finite = True
+    for row in range(out.shape[0]):
+        for column in range(out.shape[1]):
+            out[row, column] = table[row, column] - (share * timed[row, column] if share else 0.0)
+            finite &= math.isfinite(out[row, column])
+    return finite
 
 
 def neurons_for(classes: int) -> int:
@@ -103,6 +126,12 @@ def times(weights: np.ndarray, row: np.ndarray) -> np.ndarray:
     """Not a matrix product, because BLAS rounds differently with the number of threads."""
     columns = np.flatnonzero(row != 0)
     return np.multiply(weights[:, columns], row[columns], order="C").sum(axis=1)
+
+
+def _whole_lines(numbers: int) -> int:
+    """Room for so many, such that a feature's weights touch as few cache lines as they can."""
+    line = _CACHE_LINE // 8
+    return 1 << (numbers - 1).bit_length() if numbers < line else -(-numbers // line) * line
 
 
 def _aligned_zeros(height: int, width: int) -> np.ndarray:

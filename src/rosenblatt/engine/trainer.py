@@ -13,7 +13,7 @@ from rosenblatt.engine.net import Rule
 from rosenblatt.engine.passes import Passes
 from rosenblatt.engine.rule import compute_class_weight, make_rule, scaling
 from rosenblatt.engine.settings import Settings
-from rosenblatt.engine.state import Plane, State, finite, neurons_for
+from rosenblatt.engine.state import Plane, State, neurons_for
 from rosenblatt.errors import RosenblattError
 
 
@@ -65,9 +65,9 @@ class Trainer:
         def pocket_if_best() -> Any:
             nonlocal fewest
             assert judge is not None
-            plane = self._plane(rule, rule.averaged)
+            plane = self.state.plane(rule.averaged, rule.penalty)
             if (errors := self._errors(judge, plane)) <= fewest:
-                self.pocket, fewest = Plane(plane.weights.copy("K"), plane.bias), errors
+                self.pocket, fewest = plane, errors
             return errors
 
         look = pocket_if_best if settings.variant == "pocket" else None
@@ -82,11 +82,11 @@ class Trainer:
         if reason == "converged" or (reason == "plateau" and faultless):
             # The last weights fit every row, but their average, which generalises better, may not.
             for averaging in (1, 0.75, 0.5, 0.25, 0) if rule.averaged else (0,):
-                plane = self._plane(rule, averaging)
+                plane = self.state.plane(averaging, rule.penalty)
                 if not self._errors(data, plane):
                     return plane, reason
             reason = "plateau"
-        return self.pocket or self._plane(rule, rule.averaged), reason
+        return self.pocket or self.state.plane(rule.averaged, rule.penalty), reason
 
     def _rule(self, data: Rows) -> Rule:
         state, weights = self.state, self._class_weights()
@@ -103,6 +103,3 @@ class Trainer:
 
     def _errors(self, data: Rows, plane: Plane) -> float:
         return float(data.errors(plane, len(self.classes)) @ self._class_weights())
-
-    def _plane(self, rule: Rule, averaging: float) -> Plane:
-        return finite(self.state.plane(averaging, rule.penalty))

@@ -19,7 +19,7 @@ from rosenblatt.engine.rule import (
     step_and_margin,
 )
 from rosenblatt.engine.settings import Settings, at_least, require
-from rosenblatt.engine.state import Plane, finite, neurons_for, times, with_classes
+from rosenblatt.engine.state import Plane, neurons_for, times, with_classes
 from rosenblatt.engine.stream.flow import MEMORIES, MEMORY, STATUS, Flow
 from rosenblatt.engine.stream.kernels import learn_rows
 from rosenblatt.engine.stream.scaling import columns_of, moments_of
@@ -134,7 +134,10 @@ class Stream:
             if status["l2"]:
                 kept /= 1 + time * status["l2"]
             weights *= np.where(scale, scale, 1)[:, None]
-            return finite(Plane(weights.T, bias - times(weights.T, flow.columns["centre"])))
+            bias = bias - times(weights.T, flow.columns["centre"])
+        if not (np.isfinite(weights).all() and np.isfinite(bias).all()):
+            raise overflow()
+        return Plane(weights.T, bias)
 
     def moments(self) -> Moments:
         return moments_of(self.flow.columns, int(self.flow.status[0]["measured"]))

@@ -5,7 +5,17 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-SECTIONS = ["fit", "estimator", "stream", "commands", "accuracy", "scale", "cluster"]
+SECTIONS = [
+    "fit",
+    "estimator",
+    "stream",
+    "serving",
+    "commands",
+    "accuracy",
+    "limits",
+    "scale",
+    "cluster",
+]
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SECTIONS):

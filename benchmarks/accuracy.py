@@ -1,58 +1,104 @@
-"""Cross-validated accuracy with no tuning. Every learner gets the same encoded columns."""
+"""Default `train` beside its peers, with no tuning and on the same folds."""
 
+import time
 import warnings
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression, Perceptron
-from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
+import pandas as pd
+from lightgbm import LGBMClassifier
+from sklearn import datasets
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+import rosenblatt
 from benchmarks.measure import show
+from benchmarks.peers import text_svm
 from benchmarks.workloads import public_file
-from rosenblatt import PerceptronClassifier
-from rosenblatt.features.dataset import Dataset
-from rosenblatt.reading.opening import open_source
-from rosenblatt.reading.options import FeatureOptions, ReadOptions
 
-BUILT_IN = ["iris", "wine", "breast-cancer", "digits"]
+BUILT_IN = ["iris", "wine", "breast_cancer", "digits"]
 PUBLISHED = {
-    "adult.data": None,
-    "banknote_authentication.csv": None,
-    "heart_scale": None,
-    "letter-recognition.data": "1",
-    "penguins.csv": "species",
-    "pima-indians-diabetes.csv": None,
-    "Raisin_Dataset.xlsx": "Class",
-    "seeds_dataset.txt": None,
-    "SMSSpamCollection": "1",
-    "sonar.csv": None,
-    "spambase.data": None,
-    "titanic.csv": "Survived",
-    "winequality-red.csv": "quality",
+    "adult.data": (-1, {}),
+    "banknote_authentication.csv": (-1, {}),
+    "letter-recognition.data": (0, {}),
+    "penguins.csv": (0, {"header": 0}),
+    "phoneme.csv": (-1, {}),
+    "pima-indians-diabetes.csv": (-1, {}),
+    "seeds_dataset.txt": (-1, {"sep": r"\s+"}),
+    "sonar.csv": (-1, {}),
+    "spambase.data": (-1, {"header": 0}),
+    "titanic.csv": (0, {"header": 0, "usecols": [1, 2, 4, 5, 6, 7, 9, 11]}),
+    "winequality-red.csv": (-1, {"header": 0, "sep": ";"}),
 }
+"""Each file's label column, and how pandas reads it."""
+TEXTS = {"SMSSpamCollection": (0, 0), "imdb_labelled_quotes.txt": (1, 1)}
+"""Each file's label column and lines of header."""
 
 
-def scores(data, target):
-    dataset = Dataset.read(open_source(data, ReadOptions()), FeatureOptions(target=target))
-    X, y = dataset.whole()
-    words = not isinstance(X, np.ndarray) and X.shape[1] > 1000
-    if not words and not isinstance(X, np.ndarray):
-        X = X.toarray()
-    logistic = LogisticRegression(max_iter=1000)
-    logistic = logistic if words else make_pipeline(StandardScaler(), logistic)
-    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=0)
-    learners = (PerceptronClassifier(), logistic, Perceptron())
-    return [cross_val_score(each, X, y, cv=folds, error_score="raise").mean() for each in learners]
+def tables():
+    for name in BUILT_IN:
+        yield name, *getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True)
+    for name, (label, how) in PUBLISHED.items():
+        if path := public_file(name):
+            how = {"header": None, "na_values": "?", "skipinitialspace": True} | how
+            table = pd.read_csv(path, **how)
+            y = table.pop(table.columns[label])
+            yield name, table.set_axis([f"input {at}" for at in range(table.shape[1])], axis=1), y
+
+
+def folds(y):
+    """Four; only the first of a large table."""
+    found = list(StratifiedKFold(4, shuffle=True, random_state=0).split(y, y))
+    return found[: 1 if len(y) > 10_000 else 4]
+
+
+def timed(function, *arguments):
+    started = time.perf_counter()
+    return function(*arguments), time.perf_counter() - started
+
+
+def on_table(frame, y, train, test):
+    X = pd.get_dummies(frame, dummy_na=True).astype(float)
+    X = X.fillna(X.mean()).to_numpy()
+    ours, our_seconds = timed(rosenblatt.train, frame.iloc[train], y[train])
+    plane = rosenblatt.train(frame.iloc[train], y[train], boundary="plane")
+    trees, their_seconds = timed(LGBMClassifier(verbose=-1, n_jobs=2).fit, X[train], y[train])
+    logistic = make_pipeline(StandardScaler(), LogisticRegression(max_iter=500))
+    found = [each.evaluate(frame.iloc[test], y[test]).accuracy for each in (ours, plane)]
+    found += [each.score(X[test], y[test]) for each in (trees, logistic.fit(X[train], y[train]))]
+    return [*found, our_seconds, their_seconds]
+
+
+def on_text(texts, y, train, test):
+    ours = rosenblatt.train(texts.iloc[train], y[train]).evaluate(texts.iloc[test], y[test])
+    peer = text_svm(grams=True).fit(texts.text.iloc[train], y[train])
+    return ours.accuracy, peer.score(texts.text.iloc[test], y[test])
 
 
 def main(_):
     warnings.simplefilter("ignore")
-    results = {name: scores(name, None) for name in BUILT_IN}
-    for name, target in PUBLISHED.items():
+    for rows in (400, 1200):  # so that every kernel is loaded before any is timed
+        rosenblatt.train(*datasets.make_classification(rows, random_state=0), boundary="curved")
+    results = {}
+    for name, frame, y in tables():
+        y = np.unique(y, return_inverse=True)[1]
+        results[name] = np.mean([on_table(frame, y, *fold) for fold in folds(y)], axis=0)
+    every = np.array(list(results.values()))
+    results["**Mean; total time**"] = [*every[:, :4].mean(axis=0), *every[:, 4:].sum(axis=0)]
+    rows = [
+        [name, *(f"{each:.1%}" for each in found[:4]), *(f"{each:.2f} s" for each in found[4:])]
+        for name, found in results.items()
+    ]
+    learners = ["Rosenblatt", "`--boundary plane`", "LightGBM", "Logistic regression"]
+    show("Tables", ["Data", *learners, "Rosenblatt's time", "LightGBM's"], rows)
+
+    rows = []
+    for name, (label, header) in TEXTS.items():
         if path := public_file(name):
-            results[name] = scores(path, target)
-    results["**Mean**"] = np.mean(list(results.values()), axis=0)
-    rows = [[name, *(f"{each:.1%}" for each in found)] for name, found in results.items()]
-    header = ["Data", "Rosenblatt", "Logistic regression", "scikit-learn's `Perceptron()`"]
-    show("Accuracy", header, rows)
+            lines = path.read_text("utf-8").split("\n")[header:]
+            cells = pd.DataFrame([line.split("\t") for line in lines if "\t" in line])
+            y, texts = cells.pop(label).to_numpy(), cells.set_axis(["text"], axis=1)
+            found = np.mean([on_text(texts, y, *fold) for fold in folds(y)], axis=0)
+            rows.append([name, *(f"{each:.1%}" for each in found)])
+    show("Text", ["Data", "Rosenblatt", "TF-IDF and LinearSVC"], rows)

@@ -4,6 +4,7 @@ import os
 import pickle
 
 import numpy as np
+import pandas
 import polars as pl
 from sklearn.datasets import load_iris
 
@@ -80,7 +81,7 @@ def from_csv(folder):
 
 
 def from_svmlight(folder):
-    path, theirs, data = folder / "rows.svm", folder / "theirs", workloads.zipf(200_000)
+    path, theirs, data = folder / "rows.svm", folder / "theirs", workloads.zipf(400_000)
     workloads.write_pairs(path, data.X, data.y)
     workloads.write_pairs(folder / "test.svm", data.X_test, data.y_test)
     wabbit = peers.VowpalWabbit(data, folder)
@@ -97,10 +98,39 @@ def from_svmlight(folder):
         np.mean(pickle.loads(theirs.read_bytes()).predict(data.X_test) == data.y_test),
         wabbit.accuracy(),
     ]
-    return rows_of("svmlight, 200,000 rows", timings, accuracies)
+    return rows_of("svmlight, 400,000 rows", timings, accuracies)
+
+
+def from_texts(folder):
+    """In one process, since the peer's imports would be much of its time."""
+    path, frame = folder / "texts.csv", workloads.texts(120_000)
+    frame[:100_000].write_csv(path)
+    new = frame[100_000:]
+
+    def svm(grams):
+        table = pandas.read_csv(path)
+        return peers.text_svm(grams).fit(table.text, table.label)
+
+    contenders = {
+        "Rosenblatt": lambda: rosenblatt.train(path),
+        "TF-IDF of words and pairs, and LinearSVC": lambda: svm(False),
+        "The same with character grams": lambda: svm(True),
+    }
+    timings = race(contenders, rounds=1)
+    ours, *theirs = (timing.result for timing in timings.values())
+    accuracies = [
+        ours.evaluate(new).accuracy,
+        *(each.score(new["text"], new["label"]) for each in theirs),
+    ]
+    rows = [
+        [who, f"{timing.seconds:.1f} s", f"{accuracy:.1%}"]
+        for (who, timing), accuracy in zip(timings.items(), accuracies, strict=True)
+    ]
+    show("100,000 short texts to a model", ["Tool", "Time", "Held-out accuracy"], rows)
 
 
 def main(folder):
     start_up(folder)
     header = ["File", "Tool", "Time", "Against scikit-learn", "Peak memory", "Held-out accuracy"]
     show("From a file to a saved model", header, [*from_csv(folder), *from_svmlight(folder)])
+    from_texts(folder)

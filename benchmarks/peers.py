@@ -7,7 +7,10 @@ import numpy as np
 import vowpalwabbit
 from river import linear_model, multiclass
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Perceptron
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.svm import LinearSVC
 
 from benchmarks.measure import Timing
 from benchmarks.workloads import write_pairs
@@ -83,3 +86,12 @@ class VowpalWabbit:
         vowpalwabbit.Workspace(arg_list=[*testing, "-p", f"{folder}/guesses"]).finish()
         guesses = np.loadtxt(folder / "guesses")
         return np.mean((np.sign(guesses) if len(self.spelt) == 2 else guesses) == self.truth)
+
+
+def text_svm(grams):
+    """TF-IDF of words, marks and their pairs, and perhaps of character grams, then LinearSVC."""
+    options = {"sublinear_tf": True, "min_df": 2}
+    parts = [TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\w+|[^\w\s]+", **options)]
+    if grams:
+        parts.append(TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), **options))
+    return make_pipeline(make_union(*parts), LinearSVC(C=0.5))

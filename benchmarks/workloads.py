@@ -73,6 +73,17 @@ def table_parts(rows, columns=100, step=100_000):
         yield frame.with_columns(label=y.astype(np.int8))
 
 
+def texts(rows, words=15, vocabulary=30_000):
+    """Made-up words, as common as Zipf's law has them. Each speaks for one of two classes."""
+    rng = np.random.default_rng(0)
+    letters = list("abcdefghiklmnoprstu")
+    spelt = np.array(["".join(rng.choice(letters, rng.integers(2, 9))) for _ in range(vocabulary)])
+    drawn = (vocabulary ** rng.random((rows, words))).astype(int) - 1
+    sums = rng.standard_normal(vocabulary)[drawn].sum(axis=1)
+    y = (sums > np.median(sums)) ^ (rng.random(rows) < NOISE)
+    return pl.DataFrame({"text": list(map(" ".join, spelt[drawn])), "label": y.astype(np.int8)})
+
+
 def write_csv(path, parts):
     with path.open("wb") as file:
         for number, part in enumerate(parts):

@@ -122,12 +122,7 @@ class Dataset(Generic[Where]):
             )
             for start in range(0, len(batch), step):
                 rows = slice(start, start + step)
-                features = self.encoding.expand(inputs[rows])
-                if not np.isfinite(
-                    features if isinstance(features, np.ndarray) else features.data
-                ).all():
-                    raise too_large()
-                yield features, codes[rows]
+                yield finite(self.encoding.expand(inputs[rows])), codes[rows]
 
     def whole(self: "Dataset[Spooled]") -> tuple[Matrix, np.ndarray]:
         """All of `encoded` at once, in memory."""
@@ -135,10 +130,12 @@ class Dataset(Generic[Where]):
         return stack(matrices), np.concatenate(codes)
 
 
-def too_large() -> RosenblattError:
-    return RosenblattError(
-        "The values are so large that their products overflow. Give them in larger units."
-    )
+def finite(features: Matrix) -> Matrix:
+    if not np.isfinite(features if isinstance(features, np.ndarray) else features.data).all():
+        raise RosenblattError(
+            "The values are so large that their products overflow. Give them in larger units."
+        )
+    return features
 
 
 def _fit_sensors(examples: Examples, fitting: Fitting) -> Encoding:

@@ -11,7 +11,7 @@ from rosenblatt.features.units import Units, Wiring
 
 _FEWEST, _MOST_FOR_AN_INPUT = 10, 40
 _ROWS_FOR_EACH = 500
-_MOST = 4000
+_MOST = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +26,18 @@ class Ramps(Units):
 
     @classmethod
     def wire(cls, wiring: Wiring, rows: int, rng: np.random.Generator) -> Self:
+        ordered = np.sort(wiring.values.T)
+        many_valued = int(np.count_nonzero(np.count_nonzero(np.diff(ordered), axis=1) > 1))
         count = int(np.clip(rows // _ROWS_FOR_EACH, _FEWEST, _MOST_FOR_AN_INPUT))
-        count = min(count, max(2, _MOST // len(wiring.inputs)))
-        knots = [_knots(column, count) for column in np.sort(wiring.values.T)]
+        count = min(count, max(2, _MOST // max(1, many_valued)))
+        knots = [_knots(column, count) for column in ordered]
         which = np.repeat(np.arange(len(knots)), [len(each) - 1 for each in knots])
         starts = np.concatenate([each[:-1] for each in knots])
         lengths = np.concatenate([np.diff(each) for each in knots])
-        heights = np.clip((wiring.values[:, which] - starts) / lengths, 0, 1)
-        gain = wiring.gain(heights.var(axis=0).sum())
+        heights = np.clip(
+            (wiring.values[:: 1 + len(wiring.values) // 1000, which] - starts) / lengths, 0, 1
+        )
+        gain = wiring.gain(max(heights.var(axis=0).sum(), 0.1))
         return cls(gain, wiring.inputs[which], starts, lengths, heights.mean(axis=0))
 
     @property
@@ -45,7 +49,7 @@ class Ramps(Units):
         with np.errstate(over="ignore"):
             heights -= self.starts
             heights /= self.lengths
-        return heights.clip(0, 1, out=heights) - self.centres
+        return np.subtract(heights.clip(0, 1, out=heights), self.centres, out=heights)
 
     def plan(self) -> list[Step]:
         return [Ramp(self.inputs, self.starts, self.lengths, self.centres)]

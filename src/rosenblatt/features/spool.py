@@ -13,7 +13,7 @@ import numpy as np
 
 from rosenblatt.errors import RosenblattError
 
-MEMORY_BYTES = 96 * 2**20
+MEMORY_BYTES = 64 * 2**20
 _BYTES_WORTH_MAPPING = 4 * 2**20
 _ALIGNMENT = 64
 
@@ -41,6 +41,8 @@ class Spool(Generic[Item]):
             self._held.append(item)
             return
         self._finish_writing()
+        while self._held:  # data that needs the disk gains little from a part in memory
+            self._write(self._held.pop(0))
         if nbytes < _BYTES_WORTH_MAPPING:
             self._write(item)
         else:
@@ -51,9 +53,9 @@ class Spool(Generic[Item]):
 
     def __getitem__(self, index: int) -> Item:
         self._finish_writing()
-        if self._file is None or index < len(self._held):
+        if self._file is None:
             return self._held[index]
-        places = self._places[index - len(self._held)]
+        places = self._places[index]
         start = places[0].start
         stored = _read(self._file, start, places[-1].stop)
         pickled, *arrays = (stored[place.start - start : place.stop - start] for place in places)

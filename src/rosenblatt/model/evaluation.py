@@ -49,7 +49,9 @@ class Evaluation:
         for cell, count in zip(cells.tolist(), np.bincount(which, weights).tolist(), strict=True):
             self.pairs[names[cell // len(names)], names[cell % len(names)]] += count
 
-    def add_ranks(self, truth: np.ndarray, ranks: np.ndarray, weights: np.ndarray | None) -> None:
+    def add_ranks(
+        self, truth: np.ndarray, ranks: np.ndarray, weights: np.ndarray | None = None
+    ) -> None:
         """Keep rows × classes of probabilities or scores. Of very many, a fair sample is kept."""
         rng = np.random.default_rng(int(self.rows))
         kept = (truth < len(self.classes)) & np.isfinite(ranks).all(axis=1)

@@ -1,7 +1,8 @@
 """Choosing between the plane and each kind of association unit, on held-out rows."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from itertools import repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from rosenblatt.features.transform import every
 from rosenblatt.features.units import MOST_INPUTS, Units, Wiring
 from rosenblatt.features.waves import Waves
 from rosenblatt.training.expansion import expander
-from rosenblatt.training.trials import Outcome, Trials, from_zero, lead_in_errors
+from rosenblatt.training.trials import LEAST_GAIN, Outcome, Trials, from_zero
 
 BOUNDARIES = ("auto", "plane", "curved")
 LEAST_ROWS = 200
@@ -23,10 +24,9 @@ _STAGES = [3, 8, 20]
 _LONGEST = 40
 _EPOCHS_FOR_A_PART = 10
 _ROWS_FOR_EACH_INPUT = 20
-_CLEAR_LEAD = 1.5
-"""In standard errors: more than one, because it is the best of several that is compared."""
-_LEAST_GAIN = 0.003
-"""Less is not worth a model that is harder to read."""
+_ROWS_IN_A_HEAT = 4000
+_MOST_VISITS = 2_000_000
+"""Of rows, in a final run with units. Many rows need few epochs."""
 
 
 @dataclass(frozen=True)
@@ -38,47 +38,60 @@ class Choice:
     figures: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
+class _Entry(NamedTuple):
+    kind: type[Units]
+    outcome: Outcome
+    epochs: int
+
+
 def choose(dataset: Dataset[Any], trials: Trials, settings: Settings, asked: str) -> Choice:
-    encoding, names = dataset.encoding, dataset.classes.names
-
-    def wired(kind: type[Units], rows: int) -> Encoding:
-        units = kind.wire(wiring, rows, np.random.default_rng([settings.random_state, 1]))
-        return replace(encoding, derived=[*encoding.derived, units])
-
-    def outcomes(candidate: Encoding, stages: list[int]) -> list[Outcome]:
-        learner = from_zero(settings, names, candidate.scales(), stages)
-        return trials.run(expander(candidate, trials.inputs), learner)
-
     flat = _plane(dataset, trials, settings)
-    plane = flat.outcome
-    if asked == "plane" or (asked == "auto" and not (plane and _may_curve(dataset))):
+    if asked == "plane" or (asked == "auto" and not (flat.outcome and _may_curve(dataset))):
         return flat
     wiring = Wiring.of(trials.inputs, np.random.default_rng(settings.random_state))
     if not len(wiring.inputs):
         if asked == "auto":
             return flat
-        raise RosenblattError(
-            f"No input varies, so {option('boundary', 'curved')} has nothing to bend."
-        )
-    if plane is None:
-        return Choice(wired(Waves, dataset.rows), None)
+        raise RosenblattError(f"No input varies, so {option('boundary', 'curved')} cannot bend.")
 
-    stages = sorted({min(each, settings.max_iter) for each in _STAGES})
-    best = {}
-    for kind in sorted(every(Units), key=lambda each: each.kind):
-        found = zip(outcomes(wired(kind, len(trials.codes)), stages), stages, strict=True)
-        best[kind] = min(found, key=lambda each: each[0].cost)
-    figures = {"plane": plane.figures()} | {
-        kind.kind: each.figures() for kind, (each, _) in best.items()
-    }
-    kind = min(best, key=lambda each: best[each][0].cost)
-    outcome, epochs = best[kind]
-    lead = lead_in_errors(plane.costs - outcome.costs, plane.tested.weights)
-    if asked == "auto" and (lead < _CLEAR_LEAD or plane.cost - outcome.cost < _LEAST_GAIN):
+    def wired(kind: type[Units], rows: int) -> Encoding:
+        units = kind.wire(wiring, rows, np.random.default_rng([settings.random_state, 1]))
+        return replace(dataset.encoding, derived=[*dataset.encoding.derived, units])
+
+    def tried(kind: type[Units], trials: Trials) -> _Entry:
+        stages = sorted({min(each, settings.max_iter) for each in _STAGES})
+        found = _outcomes(dataset, wired(kind, len(trials.codes)), trials, settings, stages)
+        return min(map(_Entry, repeat(kind), found, stages), key=lambda each: each.outcome.cost)
+
+    if (plane := flat.outcome) is None:
+        return Choice(wired(Waves, dataset.rows), None)
+    # Of a large sample, a part sorts the kinds out, and only the best is tried on the whole.
+    heat = trials.part(_ROWS_IN_A_HEAT) if len(trials.codes) > 2 * _ROWS_IN_A_HEAT else trials
+    heat = heat if heat.splits else trials
+    entries = [tried(kind, heat) for kind in sorted(every(Units), key=lambda each: each.kind)]
+    best = min(entries, key=lambda each: each.outcome.cost)
+    if heat is not trials:
+        (rival,) = _outcomes(dataset, dataset.encoding, heat, settings, [_EPOCHS_FOR_A_PART])
+        if asked == "auto" and rival.clearly_beats(best.outcome):
+            return replace(flat, figures=_figures(rival, entries))
+        entries = [best := tried(best.kind, trials)]
+    figures = _figures(plane, entries)
+    if asked == "auto" and not best.outcome.clearly_beats(plane):
         return replace(flat, figures=figures)
-    return Choice(
-        wired(kind, dataset.rows), outcome, _LONGEST if epochs == _STAGES[-1] else epochs, figures
-    )
+    epochs = _LONGEST if best.epochs == _STAGES[-1] else best.epochs
+    epochs = min(epochs, max(_STAGES[0], _MOST_VISITS // dataset.rows))
+    return Choice(wired(best.kind, dataset.rows), best.outcome, epochs, figures)
+
+
+def _outcomes(
+    dataset: Dataset[Any], encoding: Encoding, trials: Trials, settings: Settings, stages: list[int]
+) -> list[Outcome]:
+    learner = from_zero(settings, dataset.classes.names, encoding.scales(), stages)
+    return trials.run(expander(encoding, trials.inputs), learner)
+
+
+def _figures(plane: Outcome, entries: list[_Entry]) -> dict[str, dict[str, float]]:
+    return {"plane": plane.figures()} | {each.kind.kind: each.outcome.figures() for each in entries}
 
 
 def _plane(dataset: Dataset[Any], trials: Trials, settings: Settings) -> Choice:
@@ -90,11 +103,10 @@ def _plane(dataset: Dataset[Any], trials: Trials, settings: Settings) -> Choice:
     usual = settings.variant == "averaged" and most == Settings.max_iter and not encoding.derived
     stages = [_STAGES[0]] * (few and measured and usual)
     stages.append(most if dataset.sample.whole else min(most, _EPOCHS_FOR_A_PART))
-    learner = from_zero(settings, dataset.classes.names, encoding.scales(), stages)
-    found = trials.run(expander(encoding, trials.inputs), learner)
+    found = _outcomes(dataset, encoding, trials, settings, stages)
     if len(found) > 1:
         early, late = found
-        if early.cost < late.cost - _LEAST_GAIN and early.right.sum() > late.right.sum():
+        if early.cost < late.cost - LEAST_GAIN and early.right.sum() > late.right.sum():
             return Choice(encoding, early, stages[0])
     return Choice(encoding, found[-1] if found else None)
 

@@ -9,7 +9,7 @@ import numpy as np
 from rosenblatt.engine.blocks import Store
 from rosenblatt.engine.passes import Block
 from rosenblatt.engine.rows import usable
-from rosenblatt.features.dataset import too_large
+from rosenblatt.features.dataset import finite
 from rosenblatt.features.encoding import Encoding
 from rosenblatt.features.matrices import Matrix, stack
 from rosenblatt.features.spool import Spool
@@ -39,13 +39,13 @@ def expander(encoding: Encoding, sample: Matrix) -> Expand:
 def _expand(encoding: Encoding, dtype: type, inputs: Matrix) -> Matrix:
     if not encoding.derived:
         return inputs
-    step = encoding.rows_at_once
-    lots = (
-        encoding.expand(inputs[at : at + step], dtype) for at in range(0, inputs.shape[0], step)
-    )
-    features = stack(lots)
-    if not np.isfinite(features if isinstance(features, np.ndarray) else features.data).all():
-        raise too_large()
+    rows, step = inputs.shape[0], encoding.rows_at_once
+    lots = (finite(encoding.expand(inputs[at : at + step], dtype)) for at in range(0, rows, step))
+    if encoding.sparse_features:
+        return stack(lots)
+    features: np.ndarray = np.empty((rows, encoding.width), dtype)
+    for at, lot in zip(range(0, rows, step), lots, strict=True):
+        features[at : at + step] = lot
     return features
 
 

@@ -79,8 +79,7 @@ def pack(blocks: Iterable[Block], settings: Settings) -> Blocks:
     first, more = _take(blocks, BLOCK_BYTES)
     # Joining is copying, so it is done only to make one block, or to avoid very small ones.
     least = BLOCK_BYTES // 12 if more else BLOCK_BYTES
-    data, alike = _stored(_joined(chain(first, blocks), least))
-    first.clear()
+    data, alike = _stored(_joined(chain(_drained(first), blocks), least))
     if alike or not settings.shuffle:
         return data
     rng = np.random.default_rng(settings.random_state)
@@ -143,6 +142,12 @@ def _take(blocks: Iterator[Block], nbytes: int) -> tuple[list[Block], bool]:
     return taken, False
 
 
+def _drained(blocks: list[Block]) -> Iterator[Block]:
+    """Each is let go of as it is given."""
+    while blocks:
+        yield blocks.pop(0)
+
+
 def _joined(blocks: Iterator[Block], nbytes: int) -> Iterator[Block]:
     while taken := _take(blocks, nbytes)[0]:
         yield join(taken)
@@ -155,14 +160,13 @@ def _dealt(blocks: Iterator[Block], rng: np.random.Generator) -> Iterator[Block]
         return
     pieces, piles = Spool[Block](), [list[int]() for _ in range(_PILES)]
     rows, total = np.zeros(_PILES, int), 0
-    for block in chain(first, blocks):
+    for block in chain(_drained(first), blocks):
         total += block.nbytes
         for pile, piece in enumerate(deal(block, _PILES, rng)):
             if len(piece.labels):
                 piles[pile].append(len(pieces))
                 pieces.append(piece, piece.nbytes)
                 rows[pile] += len(piece.labels)
-    first.clear()
     # Piles are joined into blocks with room to spare. One that is still too big is dealt again.
     filled = np.flatnonzero(rows)
     for group in np.array_split(filled, min(len(filled), 1 + int(total / (0.8 * BLOCK_BYTES)))):

@@ -30,6 +30,10 @@ from rosenblatt.training.folds import (
 LEAST_ROWS = 30
 LEAST_OF_A_CLASS = 5
 FEW_GLYPHS = 1000
+LEAST_GAIN = 0.003
+"""In cost. Less is not worth a model that is harder to read."""
+_CLEAR_LEAD = 1.5
+"""In standard errors: more than one, because it is the best of several that is compared."""
 _FOLDS = 4
 _WEIGHT_OF_LOG_LOSS = 0.5
 _MOSTLY_DISTINCT = 0.75
@@ -73,6 +77,10 @@ class Outcome:
         logits = self._fit.slope * self.tested.scores + self._fit.offsets
         return logits.argmax(axis=1) == self.tested.truth
 
+    def clearly_beats(self, other: "Outcome") -> bool:
+        lead = lead_in_errors(other.costs - self.costs, self.tested.weights)
+        return lead >= _CLEAR_LEAD and other.cost - self.cost >= LEAST_GAIN
+
     def figures(self) -> dict[str, float]:
         mean = self.held_out.mean
         return {
@@ -99,6 +107,7 @@ class Trials:
     """Further inputs to learn from, and the row that each is a copy of."""
     seed: int
     least_rows: int = LEAST_ROWS
+    enough_rows: int = _ENOUGH_HELD_OUT
 
     @classmethod
     def of(cls, dataset: Dataset[Any], augment: bool, seed: int) -> Self:
@@ -122,6 +131,24 @@ class Trials:
         weights /= weights.mean() or 1
         return cls(inputs, codes, weights, len(dataset.classes.names), ties, records, made_up, seed)
 
+    def part(self, rows: int) -> Self:
+        """About so many of the rows, and more of a rare class, for trials on one fold."""
+        counts = np.bincount(self.codes)[self.codes]
+        chances = np.clip(rows / self.classes / 4 / counts, rows / len(counts), 1)
+        kept = np.flatnonzero(np.random.default_rng(self.seed).random(len(counts)) < chances)
+        weights, order = (self.weights / chances)[kept], self.ties.order
+        return replace(
+            self,
+            inputs=self.inputs[kept],
+            codes=self.codes[kept],
+            weights=weights / (weights.mean() or 1),
+            ties=Ties(
+                [each[kept] for each in self.ties.keys], None if order is None else order[kept]
+            ),
+            records=None if self.records is None else self.records[kept],
+            enough_rows=rows // (_FOLDS + 1),
+        )
+
     @cached_property
     def splits(self) -> list[Split]:
         """As many folds as give enough held-out rows; none if there are too few to go by."""
@@ -132,11 +159,11 @@ class Trials:
             train, test = train[counted[train]], test[counted[test]]
             if self.records is not None:  # a copy is no further evidence
                 test = test[np.sort(np.unique(self.records[test], return_index=True)[1])]
-            if np.ptp(self.codes[train]) if len(train) else False:
+            if len(train) and np.ptp(self.codes[train]):
                 test = test[:: 1 + len(test) * self.classes // _MOST_SCORES]
                 chosen.append(Split(train, test))
                 tested += np.bincount(self.codes[test], minlength=self.classes)
-            if tested.sum() >= _ENOUGH_HELD_OUT and np.sort(tested)[-2] >= _ENOUGH_OF_THE_RARER:
+            if tested.sum() >= self.enough_rows and np.sort(tested)[-2] >= _ENOUGH_OF_THE_RARER:
                 break
         enough = tested.sum() >= self.least_rows and np.sort(tested)[-2] >= LEAST_OF_A_CLASS
         return chosen if enough else []
@@ -145,17 +172,22 @@ class Trials:
         """An outcome for each of the learner's stages; none if there are too few rows."""
         if not self.splits:
             return []
-        features = usable(expand(self.inputs))
+        # For one fold, its two parts are expanded apart, which spares a copy of the whole.
+        features = usable(expand(self.inputs)) if len(self.splits) > 1 else None
         extra = self.made_up and (usable(expand(self.made_up[0])), self.made_up[1])
         folds = []
-        for train, test in self.splits:
-            matrix, rows = features[train], train
+        for split in self.splits:
+            rows = split.train
+            matrix, held = (
+                usable(expand(self.inputs[each])) if features is None else features[each]
+                for each in split
+            )
+            parts = held, matrix[:: 1 + len(rows) // 1000]
             if extra:
-                copies = np.flatnonzero(np.isin(extra[1], train))
-                matrix, rows = stack([matrix, extra[0][copies]]), np.append(train, extra[1][copies])
-            weights = self.weights[rows] if np.ptp(self.weights) else None
+                copies = np.flatnonzero(np.isin(extra[1], rows))
+                matrix, rows = stack([matrix, extra[0][copies]]), np.append(rows, extra[1][copies])
+            weights = self.weights[rows] if np.ptp(self.weights) > 1e-9 else None
             planes = learner(Blocks.of(Block(matrix, self.codes[rows], weights)))
-            parts = features[test], features[train[:: 1 + len(train) // 1000]]
             folds.append(
                 [[for_each_class(scores(each, plane, None)) for each in parts] for plane in planes]
             )

@@ -70,6 +70,22 @@ def test_a_file_that_is_corrected_on_disk_is_read_again(visit, tmp_path):
     expect(page.locator("#message")).to_be_hidden()
 
 
+def test_a_picked_file_is_read_again_too(visit):
+    page = visit()
+    # No test can press the system's picker, so this one hands over a file of the browser's own.
+    save = """async text => {
+        const folder = await navigator.storage.getDirectory();
+        const handle = await folder.getFileHandle("mine.csv", { create: true });
+        await new Blob([text]).stream().pipeTo(await handle.createWritable());
+        window.showOpenFilePicker = async () => [handle];
+    }"""
+    page.evaluate(save, CLEAN)
+    press(page, "Open a CSV")
+    says(page, "#table-use", "Plot 4 points")
+    page.evaluate(save, CLEAN + "1,2,cat\n")
+    says(page, "#table-use", "Plot 5 points")
+
+
 def test_a_browser_that_cannot_read_a_file_twice_asks_for_it_again(visit, tmp_path):
     path = tmp_path / "mine.csv"
     path.write_text(CLEAN)

@@ -89,7 +89,8 @@ def test_erasing_forgives_a_slip_and_can_empty_the_plot(visit):
     page.mouse.click(*spot(page, -2, -2))
     says(page, "#headline", "Place some points")
     assert picture(page) == empty
-    expect(page.locator("#line")).to_be_empty()
+    for part in ("#line", "#weights"):
+        expect(page.locator(part)).to_be_empty()
 
 
 def test_a_clicked_control_leaves_the_keys_to_the_player(visit):

@@ -29,9 +29,10 @@ function row(name, at) {
   return html("div", {}, html("span", {}, name), slider, box);
 }
 
-export function showWeights({ frame }) {
-  // Without a frame the sliders stay, empty, so that one in use is not snatched away.
-  if (frame) setChildren($("weights"), frame.sliders?.names ?? [], (names) => names.map(row));
+export function showWeights({ frame, points }) {
+  // While a frame is awaited the sliders stay, empty, so that one in use is not snatched away.
+  if (frame || !points.length)
+    setChildren($("weights"), frame?.sliders?.names ?? [], (names) => names.map(row));
   const weights = weightsOf(frame);
   const largest = Math.max(...(weights ?? []).map(Math.abs), 2);
   const power = 10 ** Math.floor(Math.log10(largest));

@@ -22,7 +22,7 @@ def contest(data, folder):
             "classic": lambda: PerceptronClassifier(max_iter=5, **CLASSIC).fit(X, y),
             "defaults": lambda: PerceptronClassifier(max_iter=5).fit(X, y),
             "scikit-learn": lambda: peers.scikit_learn(X, y),
-            "five reads": lambda: [peers.plain_read(X) for _ in range(5)] and None,
+            "reading alone": lambda: [peers.plain_read(X) for _ in range(5)] and None,
         },
         rounds=7,
     )
@@ -66,7 +66,7 @@ def main(folder):
         seconds, accuracy = timings[name].seconds, timings[name].result
         return f"{seconds:.3g} s" + ("" if accuracy is None else f", {accuracy:.1%}")
 
-    ours = ["classic", "defaults", "five reads"]
+    ours = ["classic", "defaults", "reading alone"]
     ratios = [
         [workload, *(f"{each['scikit-learn'].seconds / each[name].seconds:.1f}×" for name in ours)]
         for workload, each in results.items()

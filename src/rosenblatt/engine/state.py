@@ -43,9 +43,9 @@ class State:
     def zeros(cls, neurons: int, centre: np.ndarray, scale: np.ndarray, sparse: bool) -> "State":
         def table() -> np.ndarray:
             if not sparse:
-                return _aligned_zeros(neurons, len(scale))
+                return aligned_zeros(neurons, len(scale))
             scaled = (scale != 1).any()
-            table = _aligned_zeros(len(scale), _whole_lines(neurons + int(scaled)))
+            table = aligned_zeros(len(scale), _whole_lines(neurons + int(scaled)))
             if scaled:
                 table[:, neurons] = scale
             return table
@@ -134,7 +134,7 @@ def _whole_lines(numbers: int) -> int:
     return 1 << (numbers - 1).bit_length() if numbers < line else -(-numbers // line) * line
 
 
-def _aligned_zeros(height: int, width: int) -> np.ndarray:
+def aligned_zeros(height: int, width: int) -> np.ndarray:
     """Zeros that start on a cache line, or if there are many, on a huge page."""
     boundary = _HUGE_PAGE if 8 * height * width > _HUGE_PAGE // 2 else _CACHE_LINE
     room = np.zeros(height * width + 2 * boundary // 8)

@@ -8,7 +8,8 @@ import numpy as np
 from rosenblatt.engine.jit import by_storage, inline
 from rosenblatt.engine.moments import Moments
 from rosenblatt.engine.rule import ROUNDING_NOISE
-from rosenblatt.engine.simd import item
+from rosenblatt.engine.simd import item, prefetch
+from rosenblatt.engine.state import aligned_zeros
 from rosenblatt.engine.stream.flow import COLUMN, Flow
 
 _OUTLIER = 6.0
@@ -24,6 +25,15 @@ _entry = by_storage(
 )
 
 
+def _fetch_sparse(rows: Any, position: int, flow: Flow) -> None:
+    index = item(rows.columns, min(position + 16, len(rows.columns) - 1))
+    prefetch(flow.columns, index)
+    prefetch(flow.table, index * len(flow.sums))
+
+
+_fetch_ahead = by_storage(lambda rows, position, flow: None, _fetch_sparse)
+
+
 @inline
 def scale_row(rows: Any, row: int, flow: Flow, measuring: bool) -> int:
     """Put a scaled row and the bias input in `flow.row`, and return the number of entries."""
@@ -32,6 +42,7 @@ def scale_row(rows: Any, row: int, flow: Flow, measuring: bool) -> int:
     start, stop = _bounds(rows, row)
     stamp = status.measured if measuring else -1
     for position in range(start, stop):
+        _fetch_ahead(rows, position, flow)
         index, value = _entry(rows, row, position)
         if value:
             _put(flow, count, index, value, measuring)
@@ -105,7 +116,8 @@ def _rescale(flow: Flow, index: int) -> None:
 
 def columns_of(moments: Moments, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
     """Running statistics that go on from `moments`."""
-    columns, zeros = np.zeros(len(scale), COLUMN), moments.rows - moments.nonzero
+    columns = aligned_zeros(len(scale), COLUMN.itemsize // 8).view(COLUMN).ravel()
+    zeros = moments.rows - moments.nonzero
     columns["centre"], columns["scale"], columns["listed"] = centre, scale, centre != 0
     columns["nonzero"], columns["due"] = moments.nonzero, np.minimum(moments.nonzero, _LONGEST_WAIT)
     pivot = np.where(np.abs(moments.mean) > moments.deviation, moments.mean, moments.deviation)

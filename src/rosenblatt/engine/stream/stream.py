@@ -19,7 +19,7 @@ from rosenblatt.engine.rule import (
     step_and_margin,
 )
 from rosenblatt.engine.settings import Settings, at_least, require
-from rosenblatt.engine.state import Plane, neurons_for, times, with_classes
+from rosenblatt.engine.state import Plane, aligned_zeros, neurons_for, times, with_classes
 from rosenblatt.engine.stream.flow import MEMORIES, MEMORY, STATUS, Flow
 from rosenblatt.engine.stream.kernels import learn_rows
 from rosenblatt.engine.stream.scaling import columns_of, moments_of
@@ -46,7 +46,7 @@ class Stream:
         columns = columns_of(moments, centre, scale)
         given = False if given_scale is None else ~np.isnan(given_scale)
         columns["fixed"] = given | (not settings.standardize)
-        table = np.zeros((width + 2, MEMORIES * neurons))
+        table = aligned_zeros(width + 2, MEMORIES * neurons)
         if plane is not None:
             table[:width, :neurons] = (plane.weights / np.where(scale, scale, 1)).T
             table[width, :neurons] = plane.bias + times(plane.weights, centre)

@@ -1,6 +1,7 @@
 """A model that goes on learning from raw rows."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -102,3 +103,14 @@ def test_a_refused_row_changes_nothing(cells, label, weight, message):
     with pytest.raises(RosenblattError, match=message):
         learner.learn_one(ROWS[0] | cells, label, weight)
     assert answers(learner, ROWS[:20]) == before
+
+
+@pytest.mark.parametrize("kind", ["glyphs", "sparse"])
+def test_pictures_and_sparse_rows_are_learnt(kind):
+    model = load(Path(__file__).parents[1] / f"models/format-1/{kind}.model")
+    row = np.eye(*model.encoding.schema.shape) if kind == "glyphs" else {1: 2.0, 3: 1.0}
+    learner, first = Learner(model, memory=1), model.predict_one(row)
+    assert learner.predict_one(row).score == pytest.approx(first.score)
+    for _ in range(20):
+        learner.learn_one(row, model.labels[first.label == model.labels[0]])
+    assert learner.predict_one(row).label == learner.model.predict_one(row).label != first.label

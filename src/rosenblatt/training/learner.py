@@ -42,7 +42,7 @@ class Learner:
         self._stream = Stream(settings, names, moments_of(model), plane, model.encoding.scales())
         self._stream.configure(settings, memory)
         self._start, self._rows, self._learnt = model, SingleRows(self._stream), 0
-        self._cut = model.calibration.moved if model.calibration else 0.0
+        self._cut = float(model.calibration.moved) if model.calibration else 0.0
         self._codes = {label: code for code, label in enumerate(model.labels)}
         why = "it has learnt from single rows since they were calibrated"
         report = replace(model.report, cut=None, no_probabilities=why)

@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := .venv-lowest
+SETUP := $(if $(wildcard .venv/.product .venv/.dev .venv/.bench),,environment)
 
-.PHONY: demo test test-lowest lint wheel-trial bench
+.PHONY: demo test test-lowest lint wheel-trial bench environment new-python
 
 demo: .venv/.product
 	mkdir -p build
@@ -28,21 +29,28 @@ wheel-trial: .venv/.product
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(ONLY)
 
-.venv/.pip:
+new-python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo "Rosenblatt needs Python 3.11 or later. Name one: make demo PYTHON=python3.13" >&2; \
+		exit 1; }
+
+# Until an install succeeds, a .venv that make began (.pip marks it) may hold the wrong Python.
+environment: new-python
+	@if [ -e .venv/.pip ]; then rm -rf .venv; fi
+	@if [ ! -e .venv ]; then mkdir .venv && touch .venv/.pip; fi
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
-	touch $@
 
-.venv/.product: pyproject.toml | .venv/.pip
+.venv/.product: pyproject.toml | $(SETUP)
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/.dev .venv/.bench: .venv/.%: pyproject.toml | .venv/.pip
+.venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(SETUP)
 	$(BIN)/python -m pip install --quiet --editable ".[all]" --group $*
 	touch $@
 
 # Two steps, because the development tools have no bounds and should be the newest that fit.
-$(LOWEST)/.dev: pyproject.toml
+$(LOWEST)/.dev: pyproject.toml | new-python
 	$(PYTHON) -m venv --clear $(LOWEST)
 	$(LOWEST)/bin/python -m pip install --quiet "uv>=0.8"
 	$(LOWEST)/bin/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \

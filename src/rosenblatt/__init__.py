@@ -1,4 +1,4 @@
-"""The single-layer perceptron, done completely."""
+"""The single-layer perceptron: a library, a command and a playground."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -2,6 +2,8 @@
 
 import json
 import re
+import shlex
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, Self
 
@@ -37,8 +39,21 @@ def as_flag(name: str, value: tuple[Any, ...]) -> str:
         return f"--{flag}"
     if value[0] is False:
         return f"--no-{flag}"
-    text = str(value[0])
-    return f"--{flag} {text}" if re.fullmatch(r"[\w.,=:/@+-]+", text) else f'--{flag} "{text}"'
+    return f"--{flag} {quoted(str(value[0]))}"
+
+
+def quoted(word: str) -> str:
+    """One word of a command, in double quotes where it needs any, since every shell reads those."""
+    if sys.platform != "win32":
+        if re.fullmatch(r"[\w.,=:/@+-]+", word):
+            return word
+        return shlex.quote(word) if re.search(r'["$`\\!]', word) else f'"{word}"'
+    if re.fullmatch(r"[\w.=:/\\+-]+", word):
+        return word
+    # cmd.exe or PowerShell would act on these, and they share no escape: the user fills it in.
+    if re.search(r'["“”„`]|\$[\w({?^$:]|%\w[^%]*%', word):
+        return '"..."'
+    return '"' + re.sub(r"\\+$", r"\g<0>\g<0>", word) + '"'  # a last backslash would escape it
 
 
 _FLAGS = {
@@ -99,9 +114,9 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     >>> listing("abcd", most=2)
     "'a', 'b' and 2 more"
     """
-    quoted = [repr(str(name)) for name in names]
-    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
-    return ", ".join(quoted[:most]) + rest
+    shown = [repr(str(name)) for name in names]
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest
 
 
 def missing_extra(extra: str, purpose: str) -> RosenblattError:

@@ -32,7 +32,7 @@ _ASCII = str.maketrans("·×−…←→█▓▒░", "**-~<>#%+.") | str.maket
 
 app = typer.Typer(
     cls=polished(TyperGroup),
-    help="The single-layer perceptron, done completely.",
+    help="Train, use and study a single-layer perceptron.",
     epilog=examples("train iris -o iris.model", "predict iris.model iris", "trace and", "play"),
     no_args_is_help=True,
     add_completion=False,
@@ -75,7 +75,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     try:
         try:
-            app(prog_name="rosenblatt")
+            # On Windows, Typer would expand even a quoted glob, and any $name in a label.
+            app(prog_name="rosenblatt", windows_expand_args=False)
         finally:
             sys.stdout.flush()
     except BrokenPipeError:

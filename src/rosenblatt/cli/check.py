@@ -1,6 +1,5 @@
 """`rosenblatt check`."""
 
-import shlex
 from typing import Annotated, Any
 
 import typer
@@ -39,11 +38,11 @@ def check(
     from rosenblatt.diagnosis import diagnose
     from rosenblatt.reading.opening import open_source
     from rosenblatt.views.check import check_json, show_check
-    from rosenblatt.views.console import err, show_json, show_notes
+    from rosenblatt.views.console import command_line, err, show_json, show_notes
 
     def suggest(command: str, *more: str, **changes: Any) -> str:
         flags = *flags_of(replace(features, **changes)), *flags_of(reading), *more
-        return shlex.join(["rosenblatt", command, data, *flags])
+        return command_line(command, data, *flags)
 
     source = open_source(data, reading)
     with err.status("Looking for a proof"):

@@ -25,7 +25,7 @@ class ConventionFlags:
     learning_rate: str | None = _flag("NUMBER", "Such as 1, 0.25 or 1/3. A trace's default is 0.1.")
     margin: str | None = _flag("NUMBER", "The sign rule updates when y·sum is at most this.")
     threshold: str | None = _flag("NUMBER", "What the sum is compared with, in place of 0.")
-    fires: str | None = _flag("'>='|'>'", "Fire at the threshold (the default), or only above.")
+    fires: str | None = _flag('">="|">"', "Fire at the threshold (the default), or only above.")
     bias_input: str | None = _flag("NUMBER", "The constant input, in place of 1; 0 for no bias.")
     init: str | None = _flag(
         "WEIGHTS",

@@ -1,7 +1,6 @@
 """`rosenblatt exercise`."""
 
 import re
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -42,7 +41,7 @@ def exercise(
     """
     from rosenblatt.tracing import BOOKS, Convention
     from rosenblatt.tracing.exercises import Shape, exercises
-    from rosenblatt.views.console import count, say, suggest
+    from rosenblatt.views.console import command_line, count, say, suggest
     from rosenblatt.views.traces.data import as_csv, rows_as_csv
     from rosenblatt.views.traces.handouts import as_latex as latex
     from rosenblatt.views.traces.handouts import as_markdown
@@ -66,7 +65,7 @@ def exercise(
     say(f"Saved {count(len(names), 'exercise')} of {count(updates, 'update')} in {output}.")
     say("Hand out sheets/, and keep keys/ and data/.")
     data, answers = (str(output / part / f"{names[0]}.csv") for part in ("data", "sheets"))
-    command = shlex.join(["rosenblatt", "trace", data, "--grade", answers])
+    command = command_line("trace", data, "--grade", answers)
     suggest("To grade a sheet that has been filled in:", f"{command} {flags(options)}")
 
 

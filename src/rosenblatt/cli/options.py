@@ -26,7 +26,8 @@ def is_typed(data: str) -> bool:
 
 def _prompt_if_typed(data: str) -> str:
     if is_typed(data):
-        print("Type the rows, then press Ctrl-D.", file=sys.stderr)
+        keys = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+        print(f"Type the rows, then press {keys}.", file=sys.stderr)
     return data
 
 
@@ -57,6 +58,8 @@ def polished(kind: type) -> Any:
     """A Typer command or group with tidier help."""
 
     class Polished(kind):
+        epilog: str | None
+
         def format_help(self, context: Any, formatter: Any) -> None:
             # Typer shows `<bool>` after a flag, as if it took a value, and cuts long aliases short.
             for option in self.get_params(context):
@@ -64,7 +67,10 @@ def polished(kind: type) -> Any:
                     option.metavar = ""
                 aliases = [each for each in option.opts if each.startswith("--")][1:]
                 option.opts = [each for each in option.opts if each not in aliases]
+            # It would also wrap the examples, which could then not be pasted.
+            ending, self.epilog = self.epilog, None
             super().format_help(context, formatter)
+            print(ending)
 
     return Polished
 
@@ -78,7 +84,7 @@ class Command(TyperCommand):
         if context.args:
             raise RosenblattError(
                 f"Unexpected {listing(context.args)}. For several files, give a folder, or a "
-                "glob in quotes such as '*.csv'."
+                'glob in quotes such as "*.csv".'
             )
         return super().invoke(context)
 
@@ -119,19 +125,26 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
                     if value is not None
                 }
             )
-        command(**given)
+        command(**{name: _at_home(value) for name, value in given.items()})
 
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run
 
 
+def _at_home(value: Any) -> Any:
+    """The shells of Windows leave `~` to the program."""
+    return value.expanduser() if isinstance(value, Path) and value.parts[:1] == ("~",) else value
+
+
 def _flag(field: dataclasses.Field[Any], panel: str) -> inspect.Parameter:
     """Metadata gives `help`, and may give `metavar`, `flags` and a function to `parse` the text."""
     about = field.metadata
     default = None if field.default is dataclasses.MISSING else field.default
+    # Left unnamed, --sheet with the metavar SHEET becomes --SHEET in Typer 0.27.
+    named = [f"--{field.name.replace('_', '-')}"] if about.get("metavar") else []
     option = typer.Option(
-        *about.get("flags", ()),
+        *(about.get("flags") or named),
         help=about["help"],
         metavar=about.get("metavar"),
         rich_help_panel=panel,

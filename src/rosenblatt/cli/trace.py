@@ -1,6 +1,5 @@
 """`rosenblatt trace`."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,7 +14,7 @@ from rosenblatt.reading.options import FeatureOptions, ReadOptions
 EXAMPLES = [
     "trace and",
     "trace points.csv --book mit --working",
-    "trace or --bias-input -1 --fires '>' --init 0.3,-0.1,0.2",
+    'trace or --bias-input -1 --fires ">" --init 0.3,-0.1,0.2',
     "trace and --plot learning.gif",
     "trace points.csv --latex --blank > worksheet.tex",
     "trace points.csv --grade answers.csv",
@@ -59,7 +58,7 @@ def trace(
     from rosenblatt.model.atomic import check_output
     from rosenblatt.reading.opening import open_source
     from rosenblatt.tracing.table import read_table
-    from rosenblatt.views.console import show_json, show_notes, suggest, tell
+    from rosenblatt.views.console import command_line, show_json, show_notes, suggest, tell
     from rosenblatt.views.traces import data as for_programs
     from rosenblatt.views.traces import handouts, terminal
     from rosenblatt.views.traces.words import Story
@@ -94,8 +93,8 @@ def trace(
     else:
         terminal.show(story, everything)
     if story.trace.errors[-1] and table.common and not (blank or convention.kernel_degree):
-        check = ["rosenblatt", "check", data, *flags_of(features), *flags_of(reading)]
+        check = ["check", data, *flags_of(features), *flags_of(reading)]
         if not convention.bias_input and not convention.threshold:
             check += ["--bias-input", "0"]
-        suggest("To see whether any weights could get every row right:", shlex.join(check))
+        suggest("To see whether any weights could get every row right:", command_line(*check))
     return None

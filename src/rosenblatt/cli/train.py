@@ -1,7 +1,6 @@
 """`rosenblatt train`."""
 
 import logging
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,7 +17,7 @@ EXAMPLES = [
     "train penguins.csv --target species -o penguins.model",
     "train iris --cv 5",
     "train letters --positive F -o f.model",
-    "train 'logs/*.parquet' --test held-out.parquet -o logs.model",
+    'train "logs/*.parquet" --test held-out.parquet -o logs.model',
 ]
 _FEW_ROWS = 100
 _ROWS_FOR_FOLDS = 1_000_000
@@ -124,7 +123,7 @@ def train(
 
 
 def _suggest_next(model: "Model", data: str, flags: list[str], output: Path | None) -> None:
-    from rosenblatt.views.console import suggest
+    from rosenblatt.views.console import command_line, suggest
 
     report = model.report
     measured = report.cv_accuracies or report.test_rows or report.trials
@@ -136,4 +135,4 @@ def _suggest_next(model: "Model", data: str, flags: list[str], output: Path | No
         why, words = "what it goes by", ["inspect", str(output)]
     else:
         return
-    suggest(f"To see {why}:", shlex.join(["rosenblatt", *words]))
+    suggest(f"To see {why}:", command_line(*words))

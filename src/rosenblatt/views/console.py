@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from rosenblatt.errors import Message, as_flag
+from rosenblatt.errors import Message, as_flag, quoted
 from rosenblatt.notes import Notes
 
 out = Console(markup=False, highlight=False, emoji=False)
@@ -45,6 +45,14 @@ def say(text: str | Text, style: str = "", console: Console = out) -> None:
 def tell(label: str, text: str, style: str) -> None:
     """Print a note, warning or error on standard error."""
     say(Text.assemble((f"{label}: ", style), safe(text)), console=err)
+
+
+def command_line(*words: str) -> str:
+    """
+    >>> print(command_line("check", "my data.csv", "--positive", ">50K"))
+    rosenblatt check "my data.csv" --positive ">50K"
+    """
+    return " ".join(["rosenblatt", *map(quoted, words)])
 
 
 def suggest(purpose: str, command: str) -> None:

@@ -1,0 +1,148 @@
+"""Windows and an old Python, simulated, and suggested commands as a shell reads them."""
+
+import io
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import typer.core
+from packaging.requirements import Requirement
+
+from rosenblatt.cli.app import COMMANDS
+from rosenblatt.cli.options import _prompt_if_typed
+from rosenblatt.errors import as_flag, quoted
+from rosenblatt.views.console import command_line
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def typer_on_windows(monkeypatch):
+    monkeypatch.setattr(typer.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+
+
+def test_on_windows_a_glob_and_a_label_arrive_as_typed(cli, tmp_path, typer_on_windows):
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).write_text("x,y\n1,$PATH\n5,no\n9,never\n")
+    report = cli("train", "*.csv", "--positive", "$PATH", "--json").json
+    assert report["rows"] == 6
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder(cli, tmp_path, monkeypatch):
+    (tmp_path / "home").mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    cli("exercise", "-o", "~/week")
+    cli("exercise", "-o", "~week")
+    assert (tmp_path / "home/week/keys").is_dir() and (tmp_path / "~week/keys").is_dir()
+
+
+@pytest.mark.parametrize(("platform", "keys"), [("win32", "Ctrl-Z"), ("darwin", "Ctrl-D")])
+def test_the_prompt_names_the_keys_that_end_input(monkeypatch, platform, keys):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", platform)
+        patch.setattr(sys, "stdin", SimpleNamespace(isatty=lambda: True))
+        patch.setattr(sys, "stderr", shown := io.StringIO())
+        _prompt_if_typed("-")
+    assert keys in shown.getvalue()
+
+
+def test_on_windows_words_are_quoted_for_both_shells(monkeypatch):
+    expected = {
+        r"C:\data\größe.csv": r"C:\data\größe.csv",
+        "my data.csv": '"my data.csv"',
+        "my data\\": r'"my data\\"',
+        "it's": '"it\'s"',
+        ",": '","',
+        "a&b": '"a&b"',
+        "Price ($)": '"Price ($)"',
+        "5%-10%": '"5%-10%"',
+    } | dict.fromkeys(["$5", "$(dir)", "%PATH%", 'a"&dir', "a”;dir", "`n"], '"..."')
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        found = {word: quoted(word) for word in expected}
+    assert found == expected
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+def test_a_shell_reads_suggested_words_as_they_were(tmp_path):
+    words = ["", "a b", "*", "~", ">50K", "it's", 'a"b', "$0-$50", "`pwd`", "a\\", "hi!", "é;#"]
+    line = f"{command_line(*words)} {as_flag('positive', ('$(pwd)',))}"
+    done = subprocess.run(
+        ["sh", "-c", f"printf '%s\\n' {line}"], cwd=tmp_path, capture_output=True, check=True
+    )
+    assert done.stdout.decode().splitlines() == ["rosenblatt", *words, "--positive", "$(pwd)"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_examples_that_any_shell_can_be_given(cli, command):
+    flags, examples = cli(command, "--help").stdout.split("Examples:\n")
+    assert not re.search("--[A-Z]", flags)
+    assert examples.strip() and "'" not in examples
+    assert all(line.startswith("  rosenblatt ") for line in examples.strip("\n").splitlines())
+
+
+@pytest.mark.parametrize(("machine", "held_back"), [("x86_64", True), ("arm64", False)])
+def test_only_intel_macs_are_held_to_the_last_numba_with_wheels(machine, held_back):
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    mac = {"sys_platform": "darwin", "platform_machine": machine}
+    wanted = [
+        each for each in map(Requirement, listed) if not each.marker or each.marker.evaluate(mac)
+    ]
+
+    def allows(name, version):
+        return all(version in each.specifier for each in wanted if each.name == name)
+
+    assert allows("numba", "0.62.1") and allows("llvmlite", "0.45.1")
+    assert allows("numba", "0.63") == allows("llvmlite", "0.46") == (not held_back)
+    assert any("rtcompat" in each.extras for each in wanted) == held_back
+
+
+# Its environments hold a copy of it, and pip succeeds unless the copy is named "unfit".
+PYTHON = """#!/bin/sh
+case "$*" in
+  -c*) [ {name} != old ] ;;
+  *venv\\ .venv) mkdir -p .venv/bin; [ -e .venv/bin/python ] || cp "$0" .venv/bin/python ;;
+  *--editable*) [ {name} != unfit ] ;;
+esac
+"""
+
+
+@pytest.fixture
+def install(tmp_path):
+    if not shutil.which("make"):
+        pytest.skip("needs make")
+    for name in ("Makefile", "pyproject.toml"):
+        shutil.copy(ROOT / name, tmp_path)
+
+    def run(name):
+        (tmp_path / name).write_text(PYTHON.format(name=name))
+        (tmp_path / name).chmod(0o755)
+        command = ["make", ".venv/.product", f"PYTHON=./{name}"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+
+    return run
+
+
+def test_make_refuses_an_old_python_and_leaves_nothing(install, tmp_path):
+    done = install("old")
+    assert done.returncode and "Python 3.11 or later" in done.stderr
+    assert not (tmp_path / ".venv").exists()
+
+
+def test_a_failed_install_does_not_spoil_the_next(install):
+    assert install("unfit").returncode
+    assert install("good").returncode == 0
+    assert install("old").returncode == 0  # there is nothing left for it to do
+
+
+def test_make_never_deletes_an_environment_that_it_did_not_begin(install, tmp_path):
+    (tmp_path / ".venv/mine").mkdir(parents=True)
+    assert install("unfit").returncode and install("unfit").returncode
+    assert (tmp_path / ".venv/mine").exists()

@@ -5,6 +5,7 @@ import select
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -68,6 +69,20 @@ def test_a_bad_line_gets_an_error_line_and_the_stream_goes_on(cli, tmp_path):
     assert first["prediction"] == "setosa" and first["probabilities"]["setosa"] > 0.9
     assert [each["line"] for each in bad if each["error"]] == [2, 3, 4, 5]
     assert "far beyond" in last["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "remedy"),
+    [
+        ("glyphs", ["[[1, 1], [1]]", '[[1, "a"]]', "{}", '"x"', "3"], "A picture is"),
+        ("sparse", ['{"1": null}', '{"1": 1e999}', '{"a": 1}'], "maps indices"),
+    ],
+)
+def test_a_bad_picture_or_sparse_row_gets_an_error_line(cli, tmp_path, name, rows, remedy):
+    (tmp_path / "rows").write_text("\n".join(rows))
+    model = Path(__file__).parent / "models" / "format-1" / f"{name}.model"
+    lines = cli("predict", model, "rows", "--stream").stdout.splitlines()
+    assert [remedy in json.loads(line)["error"] for line in lines] == [True] * len(rows)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="select takes no pipes there")

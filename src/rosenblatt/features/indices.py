@@ -88,6 +88,8 @@ class Indices(Sensor):
         try:
             written = np.array([self._index(str(key)) for key in cells], np.int64)
             values = np.array(list(cells.values()), np.float64).reshape(written.shape)
+            if not np.isfinite(values).all():
+                raise ValueError
         except (ValueError, TypeError, OverflowError):
             raise RosenblattError(
                 'A sparse row maps indices to numbers, as in {"3": 0.5}.'

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from os import PathLike
@@ -226,9 +227,8 @@ class Model:
     def answer_one(self, row: Any) -> tuple[Prediction, list[str]]:
         """A prediction, and what to warn of."""
         if self.encoding.kind == "glyphs":
-            (row,) = self.open([np.asarray(row)], ReadOptions()).batches(
-                self.encoding.schema, labelled=False
-            )
+            source = self.open([_picture(row)], ReadOptions())
+            (row,) = source.batches(self.encoding.schema, labelled=False)
             if row.blank[0]:
                 return Prediction(BLANK, math.nan, self, []), []
         encoded = self.encoding.encode_one(row)
@@ -239,7 +239,7 @@ class Model:
             *_, second, best = sorted(sums)
             guess, score = sums.index(best), best - second
         if not math.isfinite(score + sum(sums)):
-            raise RosenblattError(_OVERFLOW.capitalize())
+            raise RosenblattError(f"The row: {_OVERFLOW}")
         return Prediction(self.labels[guess], score, self, sums), encoded.warnings
 
     def answer_batches(
@@ -334,6 +334,13 @@ def require_two_classes(classes: Classes, goal: Goal) -> None:
             f"{option('positive')}.",
             "option",
         )
+
+
+def _picture(row: Any) -> np.ndarray:
+    with suppress(TypeError, ValueError, OverflowError):
+        if (ink := np.asarray(row, np.float32)).ndim in (1, 2):
+            return ink
+    raise RosenblattError("A picture is equally long rows of numbers, with 0 for paper.")
 
 
 def _reading(options: dict[str, Any]) -> ReadOptions:

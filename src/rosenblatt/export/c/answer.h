@@ -13,6 +13,13 @@ static inline double model_clip(double value, double low, double high)
     return value < low ? low : value > high ? high : value;
 }
 
+/* Halves go to the even neighbour. Small machines' libraries may lack rint. */
+static inline double model_round(double value)
+{
+    double up = floor(value + 0.5);
+    return up - value >= 0.5 && floor(up / 2) < up / 2 ? up - 1 : up;
+}
+
 static inline void model_start(model_state *state, model_answer *answer)
 {
     for (int at = 0; at < MODEL_NEURONS; at++) state->sums[at] = model_bias[at];

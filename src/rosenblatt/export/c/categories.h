@@ -112,7 +112,8 @@ static inline uint64_t model_number_key(model_text text, uint64_t otherwise)
     return hash;
 }
 
-static inline int32_t model_find(const model_spelling *all, int32_t low, int32_t high, uint64_t hash)
+static inline int32_t model_find(
+    const model_spelling *all, int32_t low, int32_t high, uint64_t hash)
 {
     while (low < high) {
         int32_t middle = (low + high) / 2;

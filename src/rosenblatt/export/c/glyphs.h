@@ -64,7 +64,8 @@ static inline void model_fit_edges(model_picture *p)
     double size[2] = {(double)(p->end[0] - p->start[0]), (double)(p->end[1] - p->start[1])};
     double most = fmin(model_shape[0] / size[0], model_shape[1] / size[1]) * MODEL_STRETCH;
     for (int axis = 0; axis < 2; axis++) {
-        double cells = fmax(rint(fmin(model_shape[axis] / size[axis], most) * size[axis]), 1);
+        double zoom = fmin(model_shape[axis] / size[axis], most);
+        double cells = fmax(model_round(zoom * size[axis]), 1);
         p->cell[axis] = size[axis] / cells;
         p->origin[axis] = p->start[axis] - floor((model_shape[axis] - cells) / 2) * p->cell[axis];
     }
@@ -157,7 +158,7 @@ static inline const char *model_add_picture(
         for (int at = 0; at < model_shape[0] * model_shape[1]; at++) {
             float mean = is_placed ? model_ink(&p, at / width, at % width)
                                    : (float)fmin(model_mean(&p, at) * gain, 1);
-            float level = rintf(mean * 255) / 255;
+            float level = (float)model_round((double)(mean * 255)) / 255;
             is_blank = is_blank && level <= 0;
             model_add(state, at, (double)level);
         }

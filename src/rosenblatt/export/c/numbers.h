@@ -11,7 +11,7 @@ typedef struct {
    which puts each leap day at the end of a year. */
 static inline int32_t model_step(int cycle, double days)
 {
-    int32_t hours = (int32_t)floor(rint(days * 86400) / 3600) + INT32_C(719468) * 24;
+    int32_t hours = (int32_t)floor(model_round(days * 86400) / 3600) + INT32_C(719468) * 24;
     int32_t day = hours / 24 % 146097;
     int32_t year = (day - day / 1460 + day / 36524 - day / 146096) / 365;
     int32_t month = (((day - (year * 365 + year / 4 - year / 100)) * 5 + 2) / 153 + 2) % 12;

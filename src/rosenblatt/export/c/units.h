@@ -45,7 +45,8 @@ static inline void model_cells(
 {
     for (int32_t group = 0; group < count; group++) {
         int32_t cell = group;
-        for (int at = 0; at < tests; at++) cell = 2 * cell + (state->kept[*inputs++] > *thresholds++);
+        for (int at = 0; at < tests; at++)
+            cell = 2 * cell + (state->kept[*inputs++] > *thresholds++);
         model_add(state, start + cell, 1);
     }
 }

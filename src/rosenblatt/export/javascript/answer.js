@@ -17,15 +17,15 @@ export function predict(row) {
   const input = read(row);
   if (input === null) return { prediction: MODEL.blank, score: NaN, probabilities: null };
 
-  const { weights } = MODEL;
+  const [{ weights }, { slots }, lastKept] = [MODEL, prepared, MODEL.kept.at(-1) ?? -1];
   const sums = MODEL.bias.slice();
   const kept = new Float64Array(MODEL.kept.length);
   let start;
   const add = (position, value) => {
     const feature = start + position;
-    for (let at = 0; at < sums.length; at++) sums[at] += value * weights[feature * sums.length + at];
-    const slot = prepared.slots.get(feature);
-    if (slot !== undefined) kept[slot] = value;
+    const first = feature * sums.length;
+    for (let at = 0; at < sums.length; at++) sums[at] += value * weights[first + at];
+    if (feature <= lastKept && slots.has(feature)) kept[slots.get(feature)] = value;
   };
   prepared.steps.forEach((run, at) => {
     start = MODEL.steps[at].start;
@@ -78,6 +78,9 @@ function isObject(value) {
 }
 
 function entries(object) {
-  const all = object instanceof Map ? [...object] : Object.entries(object);
-  return all.filter(([, value]) => value !== undefined).map(([key, value]) => [`${key}`, value]);
+  const all =
+    object instanceof Map
+      ? Array.from(object, ([key, value]) => [String(key), value])
+      : Object.keys(object).map((key) => [key, object[key]]);
+  return all.filter((entry) => entry[1] !== undefined);
 }

@@ -1,40 +1,50 @@
+const MOST_REMEMBERED = 2 ** 14;
+
 STEPS.Terms = (step) => {
   const pattern = new RegExp(step.pattern, "gu");
   const terms = positions(step.terms);
-  const grams = positions(step.grams, step.terms.length);
+  const gramsOf = gramFinder(step);
   return (cells, add) => {
     const text = textOf(cells, step.column).normalize("NFKC").toLowerCase();
     const tokens = text.replaceAll("\u2019", "'").match(pattern) ?? [];
-    addCounts(termsOf(tokens), terms, step.idf, add);
-    if (grams.size) addCounts(gramsOf(tokens, step), grams, step.idf, add);
+    const pairs = tokens.slice(1).map((token, at) => `${tokens[at]} ${token}`);
+    addCounts([tokens, pairs].map((each) => known(each, terms)), step.idf, add);
+    if (step.grams.length) addCounts(tokens.map(gramsOf), step.idf, add);
   };
 };
 
-function* termsOf(tokens) {
-  yield* tokens;
-  for (let at = 1; at < tokens.length; at++) yield `${tokens[at - 1]} ${tokens[at]}`;
+function known(texts, vocabulary) {
+  return texts.map((text) => vocabulary.get(text)).filter((position) => position !== undefined);
 }
 
-function* gramsOf(tokens, { lengths, longest }) {
-  for (const token of tokens) {
-    const chars = [" ", ...[...token].slice(0, longest), " "];
+// A function that gives the features of a token's grams, and remembers them for recent tokens.
+function gramFinder({ terms, grams, lengths, longest }) {
+  const [vocabulary, remembered] = [positions(grams, terms.length), new Map()];
+  return (token) => {
+    if (remembered.has(token)) return remembered.get(token);
+    const [chars, pieces] = [[...token].slice(0, longest), []];
+    const padded = [" ", ...chars, " "];
     for (const size of lengths) {
-      for (let at = 0; at + size <= chars.length; at++) yield chars.slice(at, at + size).join("");
+      for (let at = 0; at + size <= padded.length; at++) {
+        pieces.push(padded.slice(at, at + size).join(""));
+      }
     }
-  }
+    const found = known(pieces, vocabulary);
+    if (remembered.size === MOST_REMEMBERED) remembered.clear();
+    remembered.set(chars.join(""), found); // a new string, which does not keep the whole text alive
+    return found;
+  };
 }
 
-// Sublinear TF-IDF at unit length, or with no `idf` 1 for each that is there.
-function addCounts(found, known, idf, add) {
+// Sublinear TF-IDF at unit length, or with no `idf` 1 for each feature that is in the lists.
+function addCounts(lists, idf, add) {
   const counts = new Map();
-  for (const each of found) {
-    const position = known.get(each);
-    if (position !== undefined) counts.set(position, (counts.get(position) ?? 0) + 1);
+  for (const list of lists) {
+    for (const position of list) counts.set(position, (counts.get(position) ?? 0) + 1);
   }
-  const weighted = (position) => (1 + Math.log(counts.get(position))) * idf[position];
+  const weighted = (count, position) => (count > 1 ? 1 + Math.log(count) : 1) * idf[position];
   let squares = 0;
-  for (const position of counts.keys()) squares += weighted(position) ** 2;
-  for (const position of counts.keys()) {
-    add(position, idf.length ? weighted(position) / Math.sqrt(squares) : 1);
-  }
+  counts.forEach((count, position) => (squares += weighted(count, position) ** 2));
+  const length = Math.sqrt(squares);
+  counts.forEach((count, at) => add(at, idf.length ? weighted(count, at) / length : 1));
 }

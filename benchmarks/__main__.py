@@ -10,6 +10,7 @@ SECTIONS = [
     "estimator",
     "stream",
     "serving",
+    "exports",
     "commands",
     "accuracy",
     "limits",

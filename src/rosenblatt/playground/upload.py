@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import fastexcel
 import numpy as np
+from python_calamine import CalamineError, CalamineWorkbook
 
 from rosenblatt.errors import Message, RosenblattError
 from rosenblatt.features.examples import read_labelled
@@ -76,8 +76,9 @@ def _attempt(path: Path, asked: Mapping[str, str]) -> dict[str, Any]:
 
 def _sheets(path: Path) -> list[str]:
     try:
-        return fastexcel.read_excel(path.read_bytes()).sheet_names
-    except fastexcel.FastExcelError:
+        with path.open("rb") as file:
+            return CalamineWorkbook.from_filelike(file).sheet_names
+    except CalamineError:
         return []
 
 

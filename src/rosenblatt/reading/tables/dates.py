@@ -91,7 +91,8 @@ def _in_form(cells: pl.Series, form: str, first_year: int) -> pl.Series:
     short = first_year + (year + 10_000 - first_year) % 100 if first_year else pl.lit(None)
     year = pl.when(year < 100).then(short).otherwise(year)
     month = pl.col("month").str.head(3).replace(_MONTHS, [str(n) for n in range(1, 13)])
-    iso = pl.format("{}-{}-{}", year, month, pl.col("day") if "day" in parts else pl.lit("1"))
+    day = pl.col("day") if "day" in parts else pl.lit("1")
+    iso = pl.concat_str(year, month, day, separator="-")  # pl.format can panic in Polars 1.35
     return _iso_days(parts.select(iso).to_series())
 
 

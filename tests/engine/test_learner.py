@@ -55,7 +55,7 @@ def test_it_learns_as_partial_fit_does():
     names = ["a", "b", "c"]
     model = train(pl.DataFrame(X[:200], names), Y[:200], boundary="plane")
     estimator = PerceptronClassifier().fit(X[:200], Y[:200])
-    estimator.coef_, estimator.intercept_ = model.weights, model.bias
+    estimator.coef_, estimator.intercept_ = model.weights, model.bias - model.calibration.moved
     learner = Learner(model)
     for values, label in zip(X[200:].tolist(), Y[200:], strict=True):
         row = dict(zip(names, values, strict=True))

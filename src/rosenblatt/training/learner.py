@@ -3,6 +3,7 @@
 import math
 import warnings
 from dataclasses import replace
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ class Learner:
         self._stream = Stream(settings, names, moments_of(model), plane, model.encoding.scales())
         self._stream.configure(settings, memory)
         self._start, self._rows, self._learnt = model, SingleRows(self._stream), 0
-        self._cut = float(model.calibration.moved) if model.calibration else 0.0
+        self._moved = (model.bias - plane.bias).tolist()  # by the cut, or by calibration
         self._codes = {label: code for code, label in enumerate(model.labels)}
         why = "it has learnt from single rows since they were calibrated"
         report = replace(model.report, cut=None, no_probabilities=why)
@@ -60,10 +61,9 @@ class Learner:
             return Prediction(BLANK, math.nan, model, [])
         if type(row) is dict:
             self._predicted = row, row.copy()
-        sums = self._rows.scores()
+        sums = list(map(add, self._rows.scores(), self._moved))
         if len(sums) == 1:
-            score = sums[0] + self._cut
-            return Prediction(model.labels[score > 0], score, model, [score])
+            return Prediction(model.labels[sums[0] > 0], sums[0], model, sums)
         *_, second, best = sorted(sums)
         return Prediction(model.labels[sums.index(best)], best - second, model, sums)
 
@@ -92,7 +92,7 @@ class Learner:
         return replace(
             model,
             weights=weights,
-            bias=bias + self._cut,
+            bias=bias + self._moved,
             mean=moments.mean,
             deviation=moments.deviation,
             nonzero=moments.nonzero,

@@ -53,7 +53,6 @@ def guess_schema(
     if target in chosen:
         raise _twice(names, target, "the target", option("features"))
     ignored = dict.fromkeys(sparse - chosen - typed.keys(), "unnamed and nearly empty")
-    ignored |= {index: "a name" for index, kind in table.declared.items() if kind == "name"}
     ignored |= dict.fromkeys(set(used) - chosen if chosen else (), AS_ASKED)
     ignored |= dict.fromkeys(names.choose_all(options.ignore, "ignore"), AS_ASKED)
     for role, index in roles.items():
@@ -63,6 +62,7 @@ def guess_schema(
             )
         ignored[index] = _ROLE_REASONS[role]
     inputs = {names.all[i]: i for i in used if i != target and i not in ignored}
+    inputs = {name: i for name, i in inputs.items() if table.declared.get(i) != "name"}
     words = [options.missing] if isinstance(options.missing, str | int | float) else options.missing
     schema = TableSchema(
         names=[names.all[index] for index in used],

@@ -32,7 +32,7 @@ def match(
     order, position = _by_position(table, schema, needed)
     if prose and len(order) > 1:
         _check_text_column(table, position[needed[0]], position.get(schema.target), is_label)
-    if names.named != schema.named and table.has_margins:
+    if names.named != schema.named and table.has_margins and (names.named or len(order) > 1):
         taken = listing(order, 20) if schema.named else "those of the training data"
         notes.remark(f"{table.name}: its columns are matched by position, as {taken}.")
     return {name: position[name] for name in needed}

@@ -1,8 +1,12 @@
 """What every transform promises, and each one's arithmetic against an independent peer."""
 
 import pickle
+import re
+import subprocess
+import sys
 import warnings
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -178,3 +182,19 @@ def test_too_many_products_are_refused_before_the_rows_are_read(monkeypatch):
     with pytest.raises(RosenblattError, match="products, over the limit") as refused:
         rosenblatt.train(np.random.default_rng(0).random((4, 500)), [0, 1, 0, 1], degree=2)
     assert (refused.value.message.code, refused.value.message.option) == ("limit", "degree")
+
+
+def test_the_manual_adds_a_transform_in_one_file(tmp_path):
+    """In a process of its own, since any subclass is a candidate from then on."""
+    page = (Path(__file__).parents[2] / "docs/architecture.md").read_text("utf-8")
+    trial = """
+import rosenblatt
+X = np.random.default_rng(0).normal(size=(600, 3))
+rosenblatt.train(X, (X > np.median(X, axis=0)).sum(axis=1) > 1).save("m")
+model = rosenblatt.load("m")
+rosenblatt.export.export(model, "m.mjs")
+print(model.report.units, model.predict([[1, 1, -9], [-1, -1, 9]]))
+"""
+    code = re.search(r"(?s)```py\n(.*?)```", page)[1] + trial
+    said = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert said == "stairs [ True False]\n"

@@ -11,10 +11,12 @@ from rosenblatt.features.units import Units, Wiring
 
 _REACH = 3.0
 """In deviations. An input further out would make a row unlike every other."""
-_GAMMA = 2.5
+_GAMMA, _WIDE_GAMMA = 2.5, 1.0
 """Of the Gaussian kernel that the units stand in for, over the median squared distance."""
 _FEWEST, _MOST = 800, 4000
-_ROWS_FOR_EACH = 12
+_ROWS_FOR_EACH = 10
+_FOR_EACH_INPUT = 4
+_MANY_INPUTS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,10 @@ class Waves(Units):
 
     @classmethod
     def wire(cls, wiring: Wiring, rows: int, rng: np.random.Generator) -> Self:
-        return cls.so_many(int(np.clip(rows // _ROWS_FOR_EACH, _FEWEST, _MOST)), wiring, rng)
+        inputs = len(wiring.inputs)
+        count = np.clip(max(rows // _ROWS_FOR_EACH, _FOR_EACH_INPUT * inputs), _FEWEST, _MOST)
+        # Among hundreds of inputs all rows lie far apart, and a narrow kernel would see no other.
+        return cls.so_many(int(count), wiring, rng, _GAMMA if inputs < _MANY_INPUTS else _WIDE_GAMMA)
 
     @classmethod
     def so_many(

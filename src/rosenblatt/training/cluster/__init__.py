@@ -1,4 +1,4 @@
-"""Training on Dask. Rows stay on the workers; only statistics, a sample and weights reach the client.
+"""Training on Dask. Only statistics, a sample of the rows and weights reach the client.
 
 Dask is imported only when a cluster is used.
 """

@@ -87,3 +87,11 @@ def test_saving_keeps_permissions_and_links(model, tmp_path):
     model.save(tmp_path / "link")
     assert (tmp_path / "private").read_bytes() == model.to_bytes()
     assert (tmp_path / "private").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_document_too_long_for_the_header_is_kept_as_a_tensor(model, tmp_path, monkeypatch):
+    monkeypatch.setattr(file, "_ROOM_IN_HEADER", 100)
+    model.save(tmp_path / "m")
+    with safetensors.safe_open(tmp_path / "m", "numpy") as opened:
+        assert len(opened.metadata()["rosenblatt"]) < 100
+    assert load(tmp_path / "m").report == model.report

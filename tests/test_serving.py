@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 
 from rosenblatt import RosenblattError, train
@@ -97,3 +99,34 @@ def test_each_line_is_answered_before_the_next_is_sent(tmp_path):
             helper.stdin.write(text.encode() + b"\n")
             assert select.select([helper.stdout], [], [], 120)[0]
             assert json.loads(helper.stdout.readline())["prediction"] == asked[text]
+
+
+CELLS = st.sampled_from([None, float("nan"), 1e9, 3, "2.5", np.float32(0.1), True]) | st.floats(
+    -3, 3
+)
+TOWNS = st.sampled_from(["Bern", "Genf", " bern", "Chur", "", "NA", None, 7])
+
+
+@pytest.fixture(scope="module")
+def plane():
+    rng = np.random.default_rng(0)
+    size = np.where(rng.random(80) < 0.1, np.nan, rng.normal(size=80))
+    frame = pl.DataFrame(
+        {"size": size, "town": rng.choice(["Bern", "Genf", ""], 80), "n": rng.normal(size=80)}
+    )
+    return train(frame, (size > 0) | (frame["town"] == "Bern").to_numpy())
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@given(CELLS, TOWNS, CELLS)
+def test_a_two_class_plane_answers_any_row_as_the_batch_does(plane, size, town, n):
+    row = {"n": n, "town": town, "size": size, "other": 1}
+    found = plane.predict_one(row)
+    assert found.score == pytest.approx(plane.decision_function([row])[0])
+    assert found.label == plane.predict([row])[0]
+
+
+def test_a_misspelt_key_is_not_scored_as_text(cli, tmp_path):
+    train(TEXTS, text=["message"]).save("m")
+    (tmp_path / "rows").write_text('{"mesage": "a prize"}\n')
+    assert "'message'" in cli("predict", "m", "rows", "--stream").json["error"]

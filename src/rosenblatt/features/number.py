@@ -120,9 +120,11 @@ class Numbers(Sensor):
     def plan(self) -> list[Step]:
         steps: list[Step] = []
         for at, name in enumerate(self.columns):
-            numbers = map(float, (self.fill[at], *self.bounds[:, at]))
+            fill, least, most, low, high = map(
+                float, (self.fill[at], *self.bounds[:, at], *self.usual[:, at])
+            )
             steps += [
-                Value(name, self.reads == "date", *numbers),
+                Value(name, self.reads == "date", fill, least, most, (low, high)),
                 *[Gap(name)] * int(self.gaps[at]),
             ]
         return steps

@@ -22,6 +22,8 @@ class Value:
     fill: float
     low: float
     high: float
+    usual: tuple[float, float]
+    """Python warns of a value outside this."""
     width = 1
 
 

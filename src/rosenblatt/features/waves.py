@@ -35,7 +35,9 @@ class Waves(Units):
         inputs = len(wiring.inputs)
         count = np.clip(max(rows // _ROWS_FOR_EACH, _FOR_EACH_INPUT * inputs), _FEWEST, _MOST)
         # Among hundreds of inputs all rows lie far apart, and a narrow kernel would see no other.
-        return cls.so_many(int(count), wiring, rng, _GAMMA if inputs < _MANY_INPUTS else _WIDE_GAMMA)
+        return cls.so_many(
+            int(count), wiring, rng, _GAMMA if inputs < _MANY_INPUTS else _WIDE_GAMMA
+        )
 
     @classmethod
     def so_many(

@@ -78,6 +78,15 @@ class Goal(NamedTuple):
             )
         return cls(found[1], least)
 
+    def require_two(self, classes: int) -> None:
+        if classes > 2:
+            raise RosenblattError(
+                f"{option('threshold' if self.name == 'threshold' else 'optimize')} cuts between "
+                f"two classes, and there are {classes:,}. Train one against the rest with "
+                f"{option('positive')}.",
+                "option",
+            )
+
     def __str__(self) -> str:
         return f"{self.name}={self.least:g}" if self.least else self.name
 

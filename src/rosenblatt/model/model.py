@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,18 +12,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from rosenblatt.errors import Message, RosenblattError, listing, option
+from rosenblatt.errors import RosenblattError, listing
 from rosenblatt.features.encoding import Encoding
 from rosenblatt.features.examples import read_labelled
 from rosenblatt.features.matrices import Matrix, stack
 from rosenblatt.features.transform import Row
-from rosenblatt.model import file
+from rosenblatt.model import contents
 from rosenblatt.model.atomic import replacing
 from rosenblatt.model.decision import Answers, Calibration, Goal, for_each_class, rank
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.profile import Profile
 from rosenblatt.model.report import Report
-from rosenblatt.model.upgrade import upgrade
+from rosenblatt.model.shortcut import Shortcut
 from rosenblatt.notes import Notes
 from rosenblatt.reading.labels import Classes, count_labels
 from rosenblatt.reading.opening import open_source
@@ -33,7 +33,6 @@ from rosenblatt.reading.source import Batch, Source
 BLANK = "(blank)"
 """The prediction for a picture with no ink."""
 
-_TENSORS = ("weights", "bias", "mean", "deviation", "nonzero")
 _SCORES_AT_ONCE = 2**21
 _OVERFLOW = (
     "the values are so large that the score overflows. Check that they are in the units that the "
@@ -153,7 +152,7 @@ class Model:
         return self if goal is None else self.aimed_at(goal)
 
     def aimed_at(self, goal: Goal) -> Self:
-        require_two_classes(self.classes, goal)
+        goal.require_two(len(self.labels))
         old = self.calibrated()
         return self.with_calibration(old.aimed_at(goal), str(goal))
 
@@ -178,20 +177,7 @@ class Model:
             opened.write(self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        tensors = {name: np.asarray(getattr(self, name), np.float64) for name in _TENSORS}
-        report, calibration = asdict(self.report), self.calibration and asdict(self.calibration)
-        for key in ("notes", "warnings"):
-            report[key] = [Message(text).template for text in report[key]]
-        if calibration:
-            tensors |= {name: calibration.pop(name) for name in ("curve", "moved")}
-        contents = {
-            "encoding": self.encoding.save(tensors),
-            "classes": self.classes.to_json(),
-            "calibration": calibration,
-            "profile": self.profile and self.profile.save(tensors),
-            "report": report,
-        }
-        return file.to_bytes("model", tensors, contents)
+        return contents.to_bytes(vars(self))
 
     def open(self, data: Any, options: ReadOptions, y: Any = None) -> Source:
         """Open data of the kind that this model was trained on."""
@@ -212,6 +198,7 @@ class Model:
                     )
         return for_each_class(sums)
 
+    @np.errstate(over="ignore", invalid="ignore")
     def score_row(self, row: Row) -> list[float]:
         """The neurons' sums, as `score_inputs` would find them, without a matrix."""
         first, *others = self._weights
@@ -226,6 +213,8 @@ class Model:
 
     def answer_one(self, row: Any) -> tuple[Prediction, list[str]]:
         """A prediction, and what to warn of."""
+        if self._shortcut and type(row) is dict and (total := self._shortcut.sum(row)) is not None:
+            return Prediction(self.labels[total > 0], total, self, [total]), []
         if self.encoding.kind == "glyphs":
             source = self.open([_picture(row)], ReadOptions())
             (row,) = source.batches(self.encoding.schema, labelled=False)
@@ -307,6 +296,10 @@ class Model:
         return found
 
     @cached_property
+    def _shortcut(self) -> Shortcut | None:
+        return Shortcut.of(self.encoding, self.weights, self.bias)
+
+    @cached_property
     def _weights(self) -> list[np.ndarray]:
         """For the inputs, then for each derived transform: a row for each feature."""
         starts = self.encoding.starts[len(self.encoding.sensors) : -1]
@@ -324,16 +317,6 @@ class Model:
         for _, answers in model.answer_batches(source):
             yield answers
         source.notes.issue_warnings()
-
-
-def require_two_classes(classes: Classes, goal: Goal) -> None:
-    if len(classes.names) > 2:
-        raise RosenblattError(
-            f"{option('threshold' if goal.name == 'threshold' else 'optimize')} cuts between two "
-            f"classes, and there are {len(classes.names):,}. Train one against the rest with "
-            f"{option('positive')}.",
-            "option",
-        )
 
 
 def _picture(row: Any) -> np.ndarray:
@@ -356,18 +339,4 @@ def _reading(options: dict[str, Any]) -> ReadOptions:
 
 def load(path: str | PathLike[str]) -> Model:
     """Open a model that `rosenblatt train` or `Model.save` wrote."""
-    tensors, contents = file.read(Path(path), "model")
-    upgrade(contents, tensors)
-    report, calibration = contents["report"], contents["calibration"]
-    for key in ("notes", "warnings"):
-        report[key] = list(map(Message, report[key]))
-    tensors["weights"] = np.asfortranarray(tensors["weights"])  # as scoring reads them
-    return Model(
-        encoding=Encoding.load(contents["encoding"], tensors),
-        classes=Classes.from_json(contents["classes"]),
-        report=Report(**report),
-        calibration=calibration
-        and Calibration(curve=tensors["curve"], moved=tensors["moved"], **calibration),
-        profile=contents["profile"] and Profile.load(contents["profile"], tensors),
-        **{name: tensors[name] for name in _TENSORS},
-    )
+    return Model(**contents.read(Path(path)))

@@ -19,7 +19,7 @@ from rosenblatt.features.encoding import Encoding
 from rosenblatt.features.leaks import warn_of_leaks
 from rosenblatt.features.units import Units
 from rosenblatt.model.effects import profile_of
-from rosenblatt.model.model import Model, require_two_classes
+from rosenblatt.model.model import Model
 from rosenblatt.model.report import Report
 from rosenblatt.notes import Notes
 from rosenblatt.reading.labels import Classes
@@ -46,7 +46,7 @@ class Learnt:
 def learn(dataset: Dataset[Any], packer: Packer, job: Job, *, explained: bool = True) -> Learnt:
     classes, earlier, notes = dataset.classes, job.start_from, dataset.notes
     if goal := job.goal:
-        require_two_classes(classes, goal)
+        goal.require_two(len(classes.names))
     trials = Trials.of(dataset, job.features.augment, job.settings.random_state)
     warn_of_leaks(dataset, trials.codes)
     inputs = packer.inputs(dataset.encoding, classes)

@@ -40,7 +40,7 @@ def show_check(found: Diagnosis | TooLarge, suggest: Suggest) -> None:
     classes = f"{len(dataset.classes.names):,} classes of {dataset.encoding.schema.target!r}"
     say(f"{dataset.name}: {', '.join(sizes)}, {classes}.")
     if dataset.encoding.ignored:
-        say(f"Left out: {left_out(dataset.encoding.ignored)}.")
+        say(f"Left out: {left_out(dataset.encoding)}.")
     out.print()
     if verdict.classes:
         _show_classes(verdict.classes, np.bincount(found.codes))

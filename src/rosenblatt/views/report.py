@@ -1,11 +1,13 @@
 """What `train` and `evaluate` print."""
 
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from rich.table import Table
 from rich.text import Text
 
+from rosenblatt.features.encoding import Encoding
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
 from rosenblatt.model.report import Report
@@ -14,6 +16,8 @@ from rosenblatt.views.console import count, out, percent, safe, say, table
 
 _MOST_CLASSES_LISTED = 40
 _MOST_CONFUSIONS = 10
+
+Facts = list[tuple[str, str]]
 
 
 def why_it_stopped(report: Report) -> str:
@@ -38,10 +42,10 @@ def show_training(model: Model, saved: Path | None) -> None:
         ("Features", f"{report.features:,}, from {model.encoding.describe()}"),
     ]
     if report.ignored:
-        facts.append(("Left out", left_out(report.ignored)))
+        facts.append(("Left out", left_out(model.encoding)))
     baseline = f"always guessing the commonest class gets {percent(report.baseline_accuracy)}"
     if report.trials or report.units:
-        facts.append(("Boundary", _boundary(report)))
+        facts += _boundary(report)
     facts.append(("Stopped", why_it_stopped(report)))
     facts.append(("Training accuracy", f"{percent(report.training_accuracy)}; {baseline}"))
     if folds := report.cv_accuracies:
@@ -54,42 +58,36 @@ def show_training(model: Model, saved: Path | None) -> None:
             tested += f", of which {report.test_shared_rows:,} equal a training row"
         facts += [("Test accuracy", tested), ("", measures(report.test_measures))]
     if report.cut and report.cut["goal"] not in ("accuracy", "as learnt"):
-        facts.append(("Cut", _cut(report.cut)))
+        facts += _cut(report.cut)
     facts.append(("Saved", str(saved) if saved else "no: add -o MODEL to keep it"))
     show_facts(facts)
 
 
-def _boundary(report: Report) -> str:
+def _boundary(report: Report) -> Facts:
+    chosen = f"curved, by {report.units}; --boundary plane gives a plane"
     if not report.trials:
-        return f"curved, by {report.units}"
-    plane, *_ = tried = list(report.trials.values())
-    best = (
-        report.trials[report.units]
-        if report.units
-        else min(tried[1:], key=lambda each: each["log_loss"])
-    )
+        return [("Boundary", chosen)]
+    plane, *curves = report.trials.values()
+    best = report.trials[report.units] if report.units else min(curves, key=itemgetter("log_loss"))
     flat, curved = (
         f"{percent(each['accuracy'])} (log loss {each['log_loss']:.3f})" for each in (plane, best)
     )
-    if report.units:
-        return (
-            f"curved, by {report.units}: {curved} on held-out rows, against {flat} for a plane, "
-            "which --boundary plane gives"
-        )
-    return f"a plane: {flat} on held-out rows; the best curve, at {curved}, did not clearly beat it"
+    return [
+        ("Boundary", chosen if report.units else "a plane, since no curve clearly beat it"),
+        ("", f"in trials, {flat} for the plane and {curved} curved"),
+    ]
 
 
-def _cut(cut: dict[str, Any]) -> str:
+def _cut(cut: dict[str, Any]) -> Facts:
     goal = {"f1": "the best F1", "balanced": "balanced accuracy"}.get(
         cut["goal"], cut["goal"].replace("=", " ")
     )
     why = "" if goal.startswith("threshold") else f", for {goal}"
     if cut.get("by_default"):
-        why += ", since the most accurate cut would all but ignore a class"
-    return (
-        f"{cut['event']} above a probability of {cut['threshold']:.3g}{why}: recall "
-        f"{percent(cut['recall'])} and precision {percent(cut['precision'])} on held-out rows"
-    )
+        why += ", since the most accurate cut finds too few"
+    found = f"recall {percent(cut['recall'])} and precision {percent(cut['precision'])}"
+    where = f"{cut['event']} above a probability of {cut['threshold']:.3g}{why}"
+    return [("Cut", where), ("", f"{found} on held-out rows")]
 
 
 def measures(found: dict[str, float | None]) -> str:
@@ -104,13 +102,14 @@ def measures(found: dict[str, float | None]) -> str:
     )
 
 
-def left_out(ignored: dict[str, str]) -> str:
+def left_out(encoding: Encoding) -> str:
+    ignored, roles = encoding.ignored, encoding.schema.roles.values()
     reasons = _some([f"{name} ({why})" for name, why in ignored.items()], "column", "columns")
-    chosen = all(why == AS_ASKED for why in ignored.values())
+    chosen = all(why == AS_ASKED or name in roles for name, why in ignored.items())
     return reasons if chosen else f"{reasons}; --features overrules that"
 
 
-def show_facts(facts: list[tuple[str, str]]) -> None:
+def show_facts(facts: Facts) -> None:
     width = max(len(name) for name, _ in facts)
     if not out.is_terminal:
         for name, text in facts:

@@ -46,5 +46,5 @@ def _row(model: Model, line: bytes | None) -> Any:
         if column:
             return text
         raise RosenblattError('The line is not JSON. Send a row as in {"age": 31}.') from None
-    # An object with the text's column is how a text with line breaks is sent.
-    return text if column and not (isinstance(row, dict) and column in row) else row
+    # An object is how a text with line breaks is sent.
+    return text if column and not isinstance(row, dict) else row

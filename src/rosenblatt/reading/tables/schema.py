@@ -16,7 +16,7 @@ from rosenblatt.reading.tables.styles import Setting, settle_styles
 from rosenblatt.reading.tables.table import BATCH_CELLS
 from rosenblatt.reading.tables.values import Parser, Style, missing_codes
 
-AS_ASKED = "left out as asked"
+AS_ASKED = "as asked"
 """The reason in `ignored` for a column that the user's own options leave out."""
 
 

@@ -1,0 +1,59 @@
+"""A model's fields as the document and tensors of its file, and back."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.errors import Message
+from rosenblatt.features.encoding import Encoding
+from rosenblatt.model import file
+from rosenblatt.model.decision import Calibration
+from rosenblatt.model.profile import Profile
+from rosenblatt.model.report import Report
+from rosenblatt.model.upgrade import upgrade
+from rosenblatt.reading.labels import Classes
+
+_TENSORS = ("weights", "bias", "mean", "deviation", "nonzero")
+_OF_CALIBRATION = ("curve", "moved")
+_MESSAGES = ("notes", "warnings")
+
+
+def to_bytes(fields: dict[str, Any]) -> bytes:
+    tensors = {name: np.asarray(fields[name], np.float64) for name in _TENSORS}
+    report, calibration = (
+        asdict(fields["report"]),
+        fields["calibration"] and asdict(fields["calibration"]),
+    )
+    for key in _MESSAGES:
+        report[key] = [Message(text).template for text in report[key]]
+    if calibration:
+        tensors |= {name: calibration.pop(name) for name in _OF_CALIBRATION}
+    document = {
+        "encoding": fields["encoding"].save(tensors),
+        "classes": fields["classes"].to_json(),
+        "calibration": calibration,
+        "profile": fields["profile"] and fields["profile"].save(tensors),
+        "report": report,
+    }
+    return file.to_bytes("model", tensors, document)
+
+
+def read(path: Path) -> dict[str, Any]:
+    tensors, document = file.read(path, "model")
+    upgrade(document, tensors)
+    report, calibration, profile = (document[key] for key in ("report", "calibration", "profile"))
+    for key in _MESSAGES:
+        report[key] = list(map(Message, report[key]))
+    if calibration:
+        calibration = Calibration(**calibration | {key: tensors[key] for key in _OF_CALIBRATION})
+    tensors["weights"] = np.asfortranarray(tensors["weights"])  # as scoring reads them
+    return {
+        "encoding": Encoding.load(document["encoding"], tensors),
+        "classes": Classes.from_json(document["classes"]),
+        "report": Report(**report),
+        "calibration": calibration,
+        "profile": profile and Profile.load(profile, tensors),
+        **{name: tensors[name] for name in _TENSORS},
+    }

@@ -50,10 +50,14 @@ def test_identical_rows_come_first_even_across_files(cli, tmp_path):
     shown = cli("check", "*.csv").stdout
     assert "same inputs are '1' at 1.csv, line 3 and '0' at 2.csv, line 3" in shown
     assert "more than 4 of the 5 right" in shown and "--degree" not in shown
+    assert "curved" not in shown
 
 
 def test_degree_2_is_advised_only_where_it_works(cli):
-    assert cli("check", "xor", "--json").json["commands"] == ["rosenblatt train xor --degree 2"]
+    assert cli("check", "xor", "--json").json["commands"] == [
+        "rosenblatt train xor --degree 2",
+        "rosenblatt train xor --boundary curved",
+    ]
     assert cli("check", "xor", "--degree", 2, "--json").json["separable"] is True
     parity = cli("check", "01101001").stdout
     assert "--degree" not in parity and "averaged" in parity and "pocket" in parity
@@ -192,3 +196,9 @@ def test_advice_names_flags(cli):
         for each in cli("check", "iris", "--positive", "setosa", "--json").json["pitfalls"]
     ]
     assert texts[0].endswith("leave it out with --ignore.")
+
+
+@pytest.mark.parametrize("flags", [(), ("--degree", 2)])
+def test_the_advised_units_learn_parity(cli, flags):
+    _, *arguments = shlex.split(cli("check", "01101001", *flags, "--json").json["commands"][-1])
+    assert "curved" in arguments and cli(*arguments, "--json").json["training_accuracy"] == 1

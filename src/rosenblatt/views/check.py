@@ -222,6 +222,12 @@ def _advice(found: Diagnosis, suggest: Suggest) -> Iterator[tuple[str, str]]:
         advice = "The textbook rule will never settle, but the averaged variant still does well"
         advice += " on most such data. --variant pocket keeps the best weights seen instead."
         yield tried + advice, suggest("train")
+    if verdict.separable is False and found.bias_input and not verdict.rows:
+        curved = suggest("train", "--boundary", "curved", degree=1)
+        yield (
+            "Association units bend the boundary, which helps if a curve parts the classes:",
+            curved,
+        )
 
 
 def _split_json(found: Diagnosis, split: Split) -> dict[str, Any]:

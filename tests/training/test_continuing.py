@@ -54,3 +54,42 @@ def test_a_curved_model_goes_on_with_its_units_and_its_cut():
     assert same.evaluate(X[1600:], y[1600:]).accuracy > 0.96
     assert swapped.evaluate(X[1600:], 1 - y[1600:]).accuracy > 0.94
     assert [each.report.cut["threshold"] for each in (same, swapped)] == pytest.approx([0.3, 0.3])
+
+
+def events(count, seed, swapped=False):
+    X = np.random.default_rng(seed).normal(size=(count, 2))
+    chance = 1 / (1 + np.exp(1.5 - 4 * X[:, 0]))
+    found = np.random.default_rng(seed + 100).random(count) < chance
+    return X, np.where(found ^ swapped, "yes", "no")
+
+
+def test_a_goal_stays_with_its_class_when_the_other_becomes_the_rarer():
+    first = train(*events(600, 0), optimize="recall=0.98", boundary="plane")
+    later = train(*events(600, 1, swapped=True), start_from=first)
+    assert later.report.followed and later.report.cut["event"] == first.report.cut["event"] == "yes"
+    X, y = events(2000, 2, swapped=True)
+    assert np.mean(later.predict(X)[y == "yes"] == "yes") > 0.95
+
+
+def test_a_cut_that_cannot_be_found_again_is_not_lost_in_silence():
+    first = train(*events(600, 0), optimize="recall=0.98", boundary="plane")
+    with pytest.warns(UserWarning, match="cut is gone"):
+        later = train(*events(28, 1, swapped=True), start_from=first)
+    assert later.report.followed and later.report.cut is None
+
+
+def test_a_default_cut_is_chosen_afresh():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 2))
+    first = train(X, np.where(rng.random(2000) < 0.06 + 0.05 * (X[:, 0] > 0), "yes", "no"))
+    same = train(X[:8], ["no"] * 7 + ["yes"], start_from=first)
+    assert same.report.cut == first.report.cut and first.report.cut["goal"] == "f1"
+    later = train(*events(600, 1, swapped=True), start_from=same)
+    assert later.report.followed and later.report.cut["goal"] == "accuracy"
+
+
+def test_rows_with_a_new_class_are_not_said_to_agree():
+    X, y = events(300, 1, swapped=True)
+    first = train(*events(300, 0), boundary="plane")
+    later = train(X, np.where(X[:, 1] > 1, "odd", y), start_from=first)
+    assert not any("contradict" in note for note in later.report.notes)

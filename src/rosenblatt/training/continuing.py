@@ -81,6 +81,11 @@ def choose(
             f"against {new:.0%} for one that learns from the others. The model now follows the "
             "new rows."
         )
+    elif len(names) > len(earlier.labels):
+        notes.remark(
+            f"Among the old classes, the new rows count as {dataset.rows:,} rows beside the "
+            f"earlier model's {behind:,}."
+        )
     else:
         verdict = "do not contradict" if outcomes else "are too few, or too alike, to contradict"
         notes.remark(

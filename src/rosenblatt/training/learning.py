@@ -113,7 +113,7 @@ def learn(dataset: Dataset[Any], packer: Packer, job: Job, *, explained: bool = 
     model = Model(
         encoding, classes, *plane, moments.mean, moments.deviation, moments.nonzero, report
     )
-    model = with_decision(model, choice.outcome, trials, totals, job)
+    model = with_decision(model, choice.outcome, trials, totals, job, notes)
     _measure(model, own, totals)
     if explained and report.units:
         before = None if followed else earlier

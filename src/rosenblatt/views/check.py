@@ -222,7 +222,8 @@ def _advice(found: Diagnosis, suggest: Suggest) -> Iterator[tuple[str, str]]:
         advice = "The textbook rule will never settle, but the averaged variant still does well"
         advice += " on most such data. --variant pocket keeps the best weights seen instead."
         yield tried + advice, suggest("train")
-    if verdict.separable is False and found.bias_input and not verdict.rows:
+    clash = any(pitfall.kind == "inconsistent_labels" for pitfall in found.pitfalls)
+    if verdict.separable is False and found.bias_input and not clash:
         curved = suggest("train", "--boundary", "curved", degree=1)
         yield (
             "Association units bend the boundary, which helps if a curve parts the classes:",

@@ -143,3 +143,14 @@ def test_a_raw_frame_in_scikit_learn(labels):
     assert search.best_score_ > 0.95 and best.score(X, y) > 0.95
     assert (best.classes_[best.predict_proba(X).argmax(axis=1)] == best.predict(X)).all()
     assert clone(best[0]).get_params()["seed"] == 1 and best[0].model_.report.rows == 150
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_unit_of_the_weights_changes_no_measure(unit):
+    table = events(600, 0)[0].with_columns(w=1.0 + pl.int_range(600) % 3)
+    usual, scaled = (
+        train(each, target="y", weight="w", cv=2, boundary="plane").report.cv_measures
+        for each in (table, table.with_columns(pl.col("w") * unit))
+    )
+    assert scaled == pytest.approx(usual, rel=0.01)

@@ -27,6 +27,8 @@ def areas(
     _, hits, alarms = sweep(scores, found, weights)
     if not hits[-1] or not alarms[-1]:
         return None
+    total = hits[-1] + alarms[-1]
+    hits, alarms = hits / total, alarms / total  # products of weights could overflow or vanish
     new_hits, new_alarms = np.diff(hits, prepend=0), np.diff(alarms, prepend=0)
     roc = (new_alarms * (hits - new_hits / 2)).sum() / hits[-1] / alarms[-1]
     return float(roc), float((new_hits * hits / np.maximum(hits + alarms, 1e-300)).sum() / hits[-1])

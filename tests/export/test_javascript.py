@@ -126,6 +126,7 @@ def test_keys_are_matched_as_in_python(model):
     rows += [{"user": {"floor": "2.5"}, "at": [3, 4]}, ROW | {"body mas": 2}]
     assert_same(model, rows, javascript(model, rows))
     wrong = [rest | {"body mas": 5}, {"other": 1}, [1, 2], "text", None]
+    wrong += [rest | {"body mass": {"kilograms": 5}}]
     for row, answer in zip(wrong, javascript(model, wrong), strict=True):
         assert "error" in answer
         with pytest.raises(RosenblattError):

@@ -66,8 +66,9 @@ function nameKey(name) {
   return trimmed(spaced).toLowerCase().toUpperCase().toLowerCase();
 }
 
-// Whether two names have four fifths of their letters in common.
+// Whether one name is a part of the other, as age.1 is of age, or they share 4/5 of their letters.
 function resembles(one, other) {
+  if (nameKey(one).startsWith(`${nameKey(other)}.`)) return true;
   const [letters, left] = [one, other].map((name) => [...nameKey(name)]);
   const total = letters.length + left.length;
   for (const letter of letters) if (left.includes(letter)) left.splice(left.indexOf(letter), 1);

@@ -138,5 +138,8 @@ class Keyed(Table):
 
 @lru_cache(1024)
 def _resembled(key: str, names: frozenset[str]) -> str | None:
+    """The name that the key is a misspelling of, or a part of as `age.1` is of `age`."""
+    if whole := [name for name in names if name_key(key).startswith(f"{name_key(name)}.")]:
+        return max(whole)
     close = {name_key(name): name for name in names}
     return next((close[each] for each in get_close_matches(name_key(key), close, 1, 0.8)), None)

@@ -54,3 +54,20 @@ def test_roles_are_not_needed_after_training():
 def test_roles_are_for_tables():
     with pytest.raises(RosenblattError, match="group"):
         rosenblatt.train("letters", group="who")
+
+
+@pytest.mark.parametrize("role", ["weight", "order_by"])
+def test_a_column_of_words_is_refused_for_its_role(role):
+    with pytest.raises(RosenblattError, match=f"{role}.* needs a column of numbers"):
+        batch_of(TABLE.with_columns(w=pl.Series(list("pqrs"))), **{role: "w"})
+
+
+def test_features_is_not_said_to_bring_back_a_role(cli, tmp_path):
+    TABLE.with_columns(same=1).write_csv(tmp_path / "t.csv")
+    shown = " ".join(cli("train", "t.csv", "--target", "kind", "--group", "who").stdout.split())
+    assert "same (constant); --features overrules a guess" in shown
+
+
+def test_one_row_is_called_too_few():
+    with pytest.raises(RosenblattError, match="only one row"):
+        rosenblatt.train(TABLE[:1], target="kind")

@@ -149,6 +149,8 @@ def _fit_sensors(examples: Examples, fitting: Fitting) -> Encoding:
         return Encoding(replace(schema, first=indices.first, span=indices.span), sensors)
     reasons = schema.ignored | fitting.ignored
     ignored = {name: reasons[name] for name in schema.names if name in reasons}
+    if not sensors and examples.rows == 1:
+        raise RosenblattError(f"{examples.name} has only one row. Add rows of each class.")
     if not sensors:
         why = "; ".join(f"{name!r} is {reason}" for name, reason in list(ignored.items())[:8])
         raise RosenblattError(

@@ -105,8 +105,10 @@ def measures(found: dict[str, float | None]) -> str:
 def left_out(encoding: Encoding) -> str:
     ignored, roles = encoding.ignored, encoding.schema.roles.values()
     reasons = _some([f"{name} ({why})" for name, why in ignored.items()], "column", "columns")
-    chosen = all(why == AS_ASKED or name in roles for name, why in ignored.items())
-    return reasons if chosen else f"{reasons}; --features overrules that"
+    asked = [why == AS_ASKED or name in roles for name, why in ignored.items()]
+    if all(asked):
+        return reasons
+    return f"{reasons}; --features overrules {'a guess' if any(asked) else 'that'}"
 
 
 def show_facts(facts: Facts) -> None:

@@ -24,9 +24,10 @@ class Roles:
         for role, (name, index) in self._columns.items():
             kind = "date" if role == "order_by" and schema.ordered_by_date else "number"
             if role != "group":
-                self._parsers[role] = schema.parser(
-                    table.sample, {name: index}, kind, settings[kind]
-                )
+                parser = schema.parser(table.sample, {name: index}, kind, settings[kind])
+                need = "numbers" if role == "weight" else "numbers or dates"
+                parser.advice = f"{option(role)} needs a column of {need}."
+                self._parsers[role] = parser
 
     def read(self, cells: Cells, place: Place) -> dict[str, Any]:
         """The fields of a `Batch`."""

@@ -28,6 +28,12 @@ _QUESTIONS = {
     f"{option('dates', 'dmy')}, {option('dates', 'mdy')} or {option('dates', 'ymd')}",
 }
 
+_ADVICE = (
+    "Correct it, take any unit out of the cells, or delete a row of units or totals. To train, "
+    f"{option('missing')} reads a word as no value, and {option('categories')} reads the column "
+    "as categories."
+)
+
 
 class Style(NamedTuple):
     """How a column's numbers or dates are written."""
@@ -50,6 +56,7 @@ class Parser:
         self, kind: str, columns: Mapping[str, int], styles: Sequence[Style], missing: Sequence[str]
     ) -> None:
         """`columns` gives each one's position among the cells, and `styles` is in their order."""
+        self.advice = _ADVICE
         self._kind, self._names, self._missing = kind, list(columns), missing
         self._indices = np.fromiter(columns.values(), np.intp, len(columns))
         groups: dict[Style, list[int]] = {}
@@ -90,11 +97,7 @@ class Parser:
         column, row = divmod(index, len(stack) // len(at))
         name, cell = self._names[at[column]], trimmed(stack[index : index + 1]).item()[:60]
         ambiguous = cause in _QUESTIONS.values()
-        cause = cause or (
-            f"which is not a {self._kind}. Correct it, take any unit out of the cells, or delete "
-            f"a row of units or totals. To train, {option('missing')} reads a word as no value, "
-            f"and {option('categories')} reads the column as categories."
-        )
+        cause = cause or f"which is not a {self._kind}. {self.advice}"
         message = f"{place(row)}: column {name!r} has {cell!r}, {cause}"
         raise RosenblattError(message, "ambiguous" if ambiguous else "input") from None
 

@@ -46,7 +46,7 @@ def test_keys_may_be_absent_but_not_misnamed():
     assert row["n"] == 2 and row["c"] is None and math.isnan(row["d"])
     with pytest.raises(RosenblattError, match="the model needs"):
         SCHEMA.row({"other": 1})
-    with pytest.raises(RosenblattError, match="lacks 'n' and has 'n.1'"):
+    with pytest.raises(RosenblattError, match=r"lacks 'n' and has 'n\.1'"):
         SCHEMA.row({"n": [2], "c": "a"})
     with pytest.raises(RosenblattError, match="'n' is infinite"):
         SCHEMA.row({"n": math.inf})

@@ -154,3 +154,11 @@ def test_the_unit_of_the_weights_changes_no_measure(unit):
         for each in (table, table.with_columns(pl.col("w") * unit))
     )
     assert scaled == pytest.approx(usual, rel=0.01)
+
+
+def test_the_rare_class_is_found_though_the_common_one_is_positive():
+    table = events(4000, 0)[0]
+    usual, turned = (train(table, positive=label, boundary="plane") for label in ("yes", "no"))
+    found = usual.predict(table) == "yes"
+    assert found.mean() > 0.03 and turned.report.cut["goal"] == "other_f1"
+    assert np.mean(found == (turned.predict(table) == "not no")) > 0.98

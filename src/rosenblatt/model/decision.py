@@ -10,6 +10,9 @@ import numpy as np
 
 from rosenblatt.errors import RosenblattError, option
 
+OTHER_F1 = "other_f1"
+"""The goal of the best F1 for the class that is not the event."""
+
 
 @dataclass(frozen=True)
 class Answers:
@@ -148,6 +151,9 @@ class Calibration:
             return math.log(chance / (1 - chance))
         if goal.name == "f1":
             return float(odds[np.argmax(hits / (hits + alarms + events))])
+        if goal.name == OTHER_F1:
+            found = alarms[-1] - alarms
+            return float(odds[np.argmax(found / (found + events - hits + alarms[-1]))])
         if goal.name == "recall":
             return float(odds[np.argmax(hits >= goal.least * events * (1 - 1e-9))])
         # A precision that rests on a handful of events would not hold on new rows.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rosenblatt.model.decision import Calibration, Goal
+from rosenblatt.model.decision import OTHER_F1, Calibration, Goal
 from rosenblatt.model.metrics import sweep
 
 _CUTS_KEPT = 400
@@ -129,5 +129,7 @@ def calibrate(
 def usual_goal(calibration: Calibration) -> Goal:
     """The most accurate cut, unless that would all but ignore a class."""
     accurate = Goal("accuracy")
-    recalls = calibration.aimed_at(accurate).outcome()[:2]
-    return Goal("f1") if min(recalls) < _LEAST_RECALL else accurate
+    event, other, _ = calibration.aimed_at(accurate).outcome()
+    if min(event, other) >= _LEAST_RECALL:
+        return accurate
+    return Goal("f1" if event <= other else OTHER_F1)

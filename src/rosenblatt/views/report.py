@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from rosenblatt.features.encoding import Encoding
+from rosenblatt.model.decision import OTHER_F1
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
 from rosenblatt.model.report import Report
@@ -79,9 +80,11 @@ def _boundary(report: Report) -> Facts:
 
 
 def _cut(cut: dict[str, Any]) -> Facts:
-    goal = {"f1": "the best F1", "balanced": "balanced accuracy"}.get(
-        cut["goal"], cut["goal"].replace("=", " ")
-    )
+    goal = {
+        "f1": "the best F1",
+        OTHER_F1: "the other class's best F1",
+        "balanced": "balanced accuracy",
+    }.get(cut["goal"], cut["goal"].replace("=", " "))
     why = "" if goal.startswith("threshold") else f", for {goal}"
     if cut.get("by_default"):
         why += ", since the most accurate cut finds too few"

@@ -126,3 +126,16 @@ def test_a_column_that_gives_the_label_away_is_named(cells, words, recwarn):
     frame = pl.DataFrame({"x": np.sin(np.arange(300)), "reason": cells, "y": LABELS})
     said = train(frame, boundary="plane").report.warnings
     assert [words in each and "'reason'" in each for each in said] == [True] * bool(words)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_units_take_a_huge_column_that_is_filled_once():
+    table = {"x": [1.0, 2, 3, 4], "once": [1e160, None, None, None], "y": [0, 1, 1, 0]}
+    model = train(pl.DataFrame(table), boundary="curved", features=["x", "once"])
+    assert model.report.training_accuracy == 1
+
+
+def test_too_few_later_rows_are_not_blamed_on_groups():
+    table = pl.DataFrame({"x": range(12), "day": [1] * 6 + [2] * 6, "y": [0, 1] * 6})
+    with pytest.raises(RosenblattError, match="needs later rows to test"):
+        train(table, order_by="day", features=["x"], cv=3)

@@ -47,7 +47,8 @@ def make_folds(dataset: Dataset[Spooled], count: int, seed: int) -> list[Split]:
         clusters = ties.clusters(len(codes)).max() + 1
         lack = f"as many groups or different rows, and finds {clusters:,}"
         if ties.order is not None:
-            lack = f"later rows of other groups in each fold, and {count - len(found)} have none"
+            rows = "later rows" if batches[0].group is None else "later rows of other groups"
+            lack = f"{rows} to test in each fold, and finds them for {len(found)}"
         raise RosenblattError(
             f"{asked} needs {lack}. Ask for fewer folds, or check the column.", "option"
         )

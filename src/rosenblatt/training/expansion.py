@@ -31,8 +31,8 @@ def expander(encoding: Encoding, sample: Matrix) -> Expand:
             np.ravel(each.toarray() if hasattr(each, "toarray") else each) for each in ends
         )
         size = np.maximum(-low, high)
-        plain = (size / 1000 < high / 2 - low / 2) & (size > 1e-15) & (size < 1e15)
-        single = bool((plain | (size == 0) | (low == high)).all())
+        plain = (size / 1000 < high / 2 - low / 2) & (size > 1e-15)
+        single = bool(((plain | (low == high)) & (size < 1e15)).all())
     return partial(_expand, encoding, np.float32 if single else np.float64)
 
 

@@ -74,7 +74,8 @@ def test_the_report_says_what_happened(cli, birds):
     result = cli("train", "train.csv", "--target", "species", "--cv", 3, "--epochs", 2)
     for words in ("180 rows", "Training accuracy", "commonest", "3 folds", "limit of 2", "add -o"):
         assert words in result.stdout
-    assert "rosenblatt check train.csv --target species" in result.stderr
+    assert "rosenblatt check" not in result.stderr
+    assert "rosenblatt check xor --target y" in cli("train", "xor", "--target", "y").stderr
 
 
 def test_python_gives_the_commands_model_from_any_form(cli, birds, trained):
@@ -107,6 +108,7 @@ def test_cross_validation_is_not_flattered_by_memorised_words():
 def test_the_estimators_options_are_flags(cli):
     flags = "--variant classic --margin 0.5 --no-standardize --no-shuffle --eta0 0.1 --seed 3"
     flags += " --patience none --max-iter 7 --class-weight 1=2"
+    flags += " --tol 0.02 --penalty elasticnet --alpha 0.001 --l1-ratio 0.5"
     settings = cli("train", "xor", *flags.split(), "--json").json["settings"]
     assert settings == {
         "variant": "classic",
@@ -119,6 +121,10 @@ def test_the_estimators_options_are_flags(cli):
         "max_iter": 7,
         "class_weight": {"1": 2},
         "fit_intercept": True,
+        "tol": 0.02,
+        "penalty": "elasticnet",
+        "alpha": 0.001,
+        "l1_ratio": 0.5,
     }
 
 

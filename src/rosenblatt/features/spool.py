@@ -7,31 +7,49 @@ import weakref
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import IO, Generic, TypeVar
+from typing import IO, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from rosenblatt.errors import RosenblattError
 
 MEMORY_BYTES = 64 * 2**20
-_BYTES_WORTH_MAPPING = 4 * 2**20
+_BYTES_WORTH_MAPPING = 2**20
 _ALIGNMENT = 64
 
 Item = TypeVar("Item")
 
 
+class _Scratch:
+    """A file with no name, so nothing else can open it and it goes however the process ends."""
+
+    def __init__(self) -> None:
+        self.file: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, _discard, self.file)
+
+
+class _Place(NamedTuple):
+    scratch: _Scratch
+    start: int
+    size: int
+
+
+_MAPPED: dict[int, _Place] = {}
+"""What is mapped at each address just now."""
+
+
 class Spool(Generic[Item]):
     """Items are appended, then read any number of times, by one thread at a time.
 
-    The scratch file has no name, so nothing else can open it and it goes however the process ends.
     A large item is written while the next is made, and its arrays are read back without a copy.
+    An array that was read in that way, from any spool, is not written a second time.
     """
 
     def __init__(self) -> None:
         self.nbytes = self._length = 0
         self._held: list[Item] = []
-        self._places: list[list[slice]] = []
-        self._file: IO[bytes] | None = None
+        self._places: list[list[_Place]] = []
+        self._scratch: _Scratch | None = None
         self._writer = ThreadPoolExecutor(1)
         self._writing: Future[None] | None = None
 
@@ -53,12 +71,9 @@ class Spool(Generic[Item]):
 
     def __getitem__(self, index: int) -> Item:
         self._finish_writing()
-        if self._file is None:
+        if not self._places:
             return self._held[index]
-        places = self._places[index]
-        start = places[0].start
-        stored = _read(self._file, start, places[-1].stop)
-        pickled, *arrays = (stored[place.start - start : place.stop - start] for place in places)
+        pickled, *arrays = map(_read, self._places[index])
         return pickle.loads(pickled, buffers=arrays)
 
     def __iter__(self) -> Iterator[Item]:
@@ -70,33 +85,46 @@ class Spool(Generic[Item]):
 
     def _write(self, item: Item) -> None:
         arrays: list[pickle.PickleBuffer] = []
-        pickled, places = pickle.dumps(item, 5, buffer_callback=arrays.append), []
+        pickled = pickle.dumps(item, 5, buffer_callback=arrays.append)
         try:
-            if self._file is None:
-                self._file = tempfile.TemporaryFile()  # noqa: SIM115
-                weakref.finalize(self, _discard, self._file)
-            end = self._file.seek(0, 2)
-            for part in (memoryview(pickled), *(array.raw() for array in arrays)):
-                start = end + self._file.write(bytes(-end % _ALIGNMENT))
-                end = start + self._file.write(part)
-                places.append(slice(start, end))
-            self._file.flush()
+            parts = (memoryview(pickled), *(array.raw() for array in arrays))
+            self._places.append([_mapped_at(part) or self._put(part) for part in parts])
         except OSError as error:
             raise RosenblattError(
                 f"Cannot write scratch data in {tempfile.gettempdir()}: {error.strerror}. "
                 "Free some space there, or set TMPDIR to a folder on a larger disk."
             ) from error
-        self._places.append(places)
+
+    def _put(self, part: memoryview) -> _Place:
+        self._scratch = self._scratch or _Scratch()
+        file = self._scratch.file
+        end = file.seek(0, 2)
+        place = _Place(self._scratch, end + file.write(bytes(-end % _ALIGNMENT)), file.write(part))
+        file.flush()
+        return place
 
 
-def _read(file: IO[bytes], start: int, stop: int) -> memoryview:
-    if stop - start < _BYTES_WORTH_MAPPING:  # each mapping holds a file descriptor
+def _read(place: _Place) -> memoryview:
+    file, (_, start, size) = place.scratch.file, place
+    if size < _BYTES_WORTH_MAPPING:  # each mapping holds a file descriptor
         file.seek(start)
-        return memoryview(bytearray(file.read(stop - start)))
+        return memoryview(bytearray(file.read(size)))
     first = start - start % mmap.ALLOCATIONGRANULARITY
-    mapped = mmap.mmap(file.fileno(), stop - first, access=mmap.ACCESS_COPY, offset=first)
-    np.frombuffer(mapped, np.uint8)[:: mmap.PAGESIZE].max()  # a disk reads fastest in order
-    return memoryview(mapped)[start - first :]
+    mapped = mmap.mmap(file.fileno(), start + size - first, access=mmap.ACCESS_READ, offset=first)
+    view = memoryview(mapped)[start - first :]
+    np.frombuffer(view, np.uint8)[:: mmap.PAGESIZE].max()  # a disk reads fastest in order
+    _MAPPED[_address(view)] = place
+    weakref.finalize(mapped, _MAPPED.pop, _address(view), None)
+    return view
+
+
+def _mapped_at(part: memoryview) -> _Place | None:
+    place = _MAPPED.get(_address(part)) if part.readonly and part.nbytes else None
+    return place if place and place.size == part.nbytes else None
+
+
+def _address(part: memoryview) -> int:
+    return np.frombuffer(part, np.uint8).ctypes.data
 
 
 def _discard(file: IO[bytes]) -> None:

@@ -53,10 +53,18 @@ class Tokens:
     """The tokens of a column's cells. Work on their text is done once for each distinct one."""
 
     def __init__(self, cells: pl.Series, tokens: str) -> None:
-        text = cells.fill_null("").str.normalize("NFKC").str.to_lowercase()
+        # No token holds a space, so only the distinct pieces between spaces need the pattern.
+        split = cells.fill_null("").str.split(" ")
+        pieces, which = _coded(split.explode())
+        text = pieces.str.normalize("NFKC").str.to_lowercase()
         found = text.str.replace_all("’", "'", literal=True).str.extract_all(PATTERNS[tokens])
-        self._lengths = found.list.len().to_numpy().astype(np.int64)
-        self.distinct, self._codes = _coded(found.explode().drop_nulls())
+        self.distinct, codes = _coded(found.explode().drop_nulls())
+        sizes = found.list.len().to_numpy().astype(np.int64)
+        counts = sizes[which]
+        ends = counts.cumsum()
+        shifts = np.repeat(sizes.cumsum()[which] - ends, counts)
+        self._codes = codes[np.arange(len(shifts)) + shifts]
+        self._lengths = np.diff(ends[split.list.len().to_numpy().cumsum(dtype=int) - 1], prepend=0)
 
     def words(self) -> Matrix:
         """How often each row has each of `distinct`."""

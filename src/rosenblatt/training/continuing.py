@@ -25,6 +25,7 @@ _LEAST_GAIN = 0.03
 _LEAST_ROWS = 12
 _FIXED = ("variant", "margin", "eta0", "standardize", "fit_intercept")
 """These decide what a weight means, so old and new weights mix only if they agree."""
+_CARRIED = ("class_weight", "penalty", "alpha", "l1_ratio")
 _TELLING_SHARE = 0.05
 
 
@@ -38,8 +39,8 @@ def settings_after(model: Model, asked: Settings) -> Settings:
                 "option out, or train afresh.",
                 "option",
             )
-    weights = asked.class_weight or saved["class_weight"]
-    return replace(asked, class_weight=weights, **{name: saved[name] for name in _FIXED})
+    kept = [name for name in _CARRIED if getattr(asked, name) == getattr(usual, name)]
+    return replace(asked, **{name: saved[name] for name in (*_FIXED, *kept) if name in saved})
 
 
 def moments_of(model: Model) -> Moments:

@@ -45,8 +45,9 @@ class Spool(Generic[Item]):
     An array that was read in that way, from any spool, is not written a second time.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, on_disk: bool = False) -> None:
         self.nbytes = self._length = 0
+        self._room = -1 if on_disk else MEMORY_BYTES
         self._held: list[Item] = []
         self._places: list[list[_Place]] = []
         self._scratch: _Scratch | None = None
@@ -55,7 +56,7 @@ class Spool(Generic[Item]):
 
     def append(self, item: Item, nbytes: int) -> None:
         self.nbytes, self._length = self.nbytes + nbytes, self._length + 1
-        if self.nbytes <= MEMORY_BYTES:
+        if self.nbytes <= self._room:
             self._held.append(item)
             return
         self._finish_writing()

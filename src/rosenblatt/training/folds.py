@@ -11,6 +11,7 @@ from rosenblatt.reading.source import Batch
 
 _ROWS_FOR_ENTROPY = 2000
 _MOST_COPIES = 100
+_VALUES_AT_ONCE = 2**21
 _POSSIBLE_ROWS_FOR_EACH = 100
 
 
@@ -81,6 +82,8 @@ def _through_time(
 
 def row_keys(inputs: Matrix) -> np.ndarray:
     """A hash of each row's inputs."""
+    if inputs.size > _VALUES_AT_ONCE and (half := inputs.shape[0] // 2):
+        return np.append(row_keys(inputs[:half]), row_keys(inputs[half:]))
     values = inputs if isinstance(inputs, np.ndarray) else inputs.data
     bits = np.add(values, 0, dtype=np.float64).view(np.uint64)
     bits ^= bits >> np.uint64(31)

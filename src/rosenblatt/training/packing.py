@@ -47,7 +47,7 @@ class LocalPacker:
 
     def inputs(self, encoding: Encoding, classes: Classes) -> Rows:
         blocks = encode(self.examples.batches, encoding, classes, self.examples.notes)
-        return pack(blocks, self.settings)
+        return pack(blocks, self.settings, large=self.examples.survey.nbytes > 2 * BLOCK_BYTES)
 
     def with_extra(self, rows: Rows, extra: Block) -> Rows:
         return pack(chain(rows.each(lambda block: block), [extra]), self.settings)
@@ -72,35 +72,37 @@ def encode(
         )
 
 
-def pack(blocks: Iterable[Block], settings: Settings) -> Blocks:
-    """Store rows for training. Unless each block is like the others, rows are dealt out at random,
+def pack(blocks: Iterable[Block], settings: Settings, large: bool = False) -> Blocks:
+    """Store rows for training. Unless each block is like the others, rows are shuffled between them,
     so that a file sorted by its class, or by any column, is learnt as well as a shuffled one."""
     blocks = iter(blocks)
-    first, more = _take(blocks, BLOCK_BYTES)
+    first, more = ([], True) if large else _take(blocks, BLOCK_BYTES)
     # Joining is copying, so it is done only to make one block, or to avoid very small ones.
-    least = BLOCK_BYTES // 12 if more else BLOCK_BYTES
-    data, alike = _stored(_joined(chain(_drained(first), blocks), least))
+    least = BLOCK_BYTES // 24 if more else BLOCK_BYTES
+    data, alike = _stored(_joined(chain(_drained(first), blocks), least), more)
     if alike or not settings.shuffle:
         return data
     rng = np.random.default_rng(settings.random_state)
-    return _stored(_dealt(iter(data.each(lambda block: block)), rng))[0]
+    return _stored(_dealt(iter(data.each(lambda block: block)), rng), more)[0]
 
 
-def _stored(blocks: Iterator[Block]) -> tuple[Blocks, bool]:
-    store, counts, moments, alike, rows = Spool[Block](), np.zeros(0), None, True, 0
+def _stored(blocks: Iterator[Block], large: bool) -> tuple[Blocks, bool]:
+    """Also says whether every part is like the others."""
+    store = Spool[Block](on_disk=large)
+    counts, moments, alike, rows = np.zeros(0), None, True, 0
     for block in blocks:
-        rows += len(block.labels)
         store.append(block, block.nbytes)
-        its_moments = measure(block.matrix, block.sample_weight, None)
+        width, sparse = block.matrix.shape[1], not isinstance(block.matrix, np.ndarray)
         its_counts = np.bincount(block.labels, minlength=len(counts))
         counts = np.pad(counts, (0, len(its_counts) - len(counts)))
-        if moments is not None:
-            alike &= _alike(moments, its_moments) and _alike(_shares(counts), _shares(its_counts))
+        alike &= not rows or _alike(_shares(counts), _shares(its_counts))
+        counts, rows = counts + its_counts, rows + len(block.labels)
+    # Measuring takes time for each column, however few values it has, so wide blocks go in lots.
+    for lot in _joined(iter(store), min(BLOCK_BYTES // 3, 40 * width)):
+        its_moments = measure(lot.matrix, lot.sample_weight, None if len(store) == 1 else 1)
+        alike &= moments is None or _alike(moments, its_moments)
         moments = its_moments if moments is None else moments.merge(its_moments)
-        counts += its_counts
-    assert moments is not None
-    sparse = not isinstance(block.matrix, np.ndarray)
-    return Blocks(rows, block.matrix.shape[1], sparse, store, moments), alike
+    return Blocks(rows, width, sparse, store, moments), alike
 
 
 def _shares(counts: np.ndarray) -> Moments:
@@ -117,6 +119,8 @@ def _alike(these: Moments, those: Moments) -> bool:
 
 
 def join(blocks: Sequence[Block]) -> Block:
+    if len(blocks) == 1:
+        return blocks[0]
     labels = np.concatenate([block.labels for block in blocks])
     weights = [block.sample_weight for block in blocks if block.sample_weight is not None]
     matrix = stack(block.matrix for block in blocks)

@@ -175,22 +175,25 @@ class Trials:
         # For one fold, its two parts are expanded apart, which spares a copy of the whole.
         features = usable(expand(self.inputs)) if len(self.splits) > 1 else None
         extra = self.made_up and (usable(expand(self.made_up[0])), self.made_up[1])
-        folds = []
-        for split in self.splits:
+
+        def scored(split: Split) -> list[list[np.ndarray]]:
+            """At each stage, the scores of the held-out rows and of some that were learnt."""
             rows = split.train
             matrix, held = (
                 usable(expand(self.inputs[each])) if features is None else features[each]
                 for each in split
             )
-            parts = held, matrix[:: 1 + len(rows) // 1000]
+            parts = held, matrix[:: 1 + len(rows) // 1000] if len(rows) > 1000 else matrix
             if extra:
                 copies = np.flatnonzero(np.isin(extra[1], rows))
                 matrix, rows = stack([matrix, extra[0][copies]]), np.append(rows, extra[1][copies])
             weights = self.weights[rows] if np.ptp(self.weights) > 1e-9 else None
             planes = learner(Blocks.of(Block(matrix, self.codes[rows], weights)))
-            folds.append(
-                [[for_each_class(scores(each, plane, None)) for each in parts] for plane in planes]
-            )
+            return [
+                [for_each_class(scores(each, plane, None)) for each in parts] for plane in planes
+            ]
+
+        folds = list(map(scored, self.splits))
         tested = np.concatenate([test for _, test in self.splits])
         keys = np.arange(len(self.codes)) if self.records is None else self.records
         new = np.concatenate([~np.isin(keys[test], keys[train]) for train, test in self.splits])

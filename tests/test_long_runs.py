@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
@@ -67,7 +68,19 @@ def test_changing_what_a_spool_gave_does_not_change_the_spool(little_memory):
     for _ in range(2):
         for item, array in zip(stored, arrays, strict=True):
             assert item["array"].flags.aligned and (item["array"] == array).all()
-            item["array"][:] = -1
+            with suppress(ValueError):  # a large one is read-only
+                item["array"][:] = -1
+
+
+def test_what_one_spool_gave_outlives_it_in_another_and_is_not_written_again(little_memory):
+    first, second = spool.Spool(on_disk=True), spool.Spool(on_disk=True)
+    first.append(np.arange(9000.0), 72_000)
+    for array in first[0], first[0][::-1].copy(), first[0][:4000]:
+        second.append(array, array.nbytes)
+    del first, array
+    whole = np.arange(9000.0)
+    assert all(map(np.array_equal, second, (whole, whole[::-1], whole[:4000])))
+    assert second._scratch.file.seek(0, 2) < 72_000 + 32_000 + 1000
 
 
 def test_a_file_for_each_class_streams_as_well_as_shuffled_rows_in_memory(request, tmp_path):

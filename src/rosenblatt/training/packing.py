@@ -73,8 +73,8 @@ def encode(
 
 
 def pack(blocks: Iterable[Block], settings: Settings, large: bool = False) -> Blocks:
-    """Store rows for training. Unless each block is like the others, rows are shuffled between them,
-    so that a file sorted by its class, or by any column, is learnt as well as a shuffled one."""
+    """Store rows for training. Unless each block is like the others, rows are shuffled between
+    them, so that a file sorted by its class or any column is learnt as well as a shuffled one."""
     blocks = iter(blocks)
     first, more = ([], True) if large else _take(blocks, BLOCK_BYTES)
     # Joining is copying, so it is done only to make one block, or to avoid very small ones.

@@ -2,6 +2,7 @@
 
 import time
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import rosenblatt
+from benchmarks.estimator import FASHION
 from benchmarks.measure import show
 from benchmarks.peers import text_svm
 from benchmarks.workloads import public_file
@@ -102,3 +104,11 @@ def main(_):
             found = np.mean([on_text(texts, y, *fold) for fold in folds(y)], axis=0)
             rows.append([name, *(f"{each:.1%}" for each in found)])
     show("Text", ["Data", "Rosenblatt", "TF-IDF and LinearSVC"], rows)
+
+    if FASHION.is_dir():
+        known, new = (FASHION / f"{part}-images-idx3-ubyte.gz" for part in ("train", "t10k"))
+        rows = []
+        for boundary in ("plane", "curved"):
+            model, seconds = timed(partial(rosenblatt.train, boundary=boundary), known)
+            rows.append([boundary, f"{model.evaluate(new).accuracy:.1%}", f"{seconds:.1f} s"])
+        show("Fashion-MNIST", ["`--boundary`", "Accuracy on its test file", "Time"], rows)

@@ -29,6 +29,13 @@ def test_rings_are_learnt_unasked_and_the_report_says_how(cli):
     assert cli("train", "rings.csv", "--boundary", "plane", "--json").json["features"] == 2
 
 
+def test_a_few_columns_are_found_among_many_that_say_nothing():
+    X = np.random.default_rng(0).normal(size=(3000, 50))
+    y = np.abs(X[:, 0]) * np.abs(X[:, 1] + 1) > 0.6
+    among, alone = (train(X[:2000, :n], y[:2000]).evaluate(X[2000:, :n], y[2000:]) for n in (50, 2))
+    assert among.accuracy > alone.accuracy - 0.04 > 0.9
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_noisy_plane_stays_one(seed):
     rng = np.random.default_rng(seed)

@@ -24,7 +24,7 @@ class Boxes(Units):
 
     @classmethod
     def wire(cls, wiring: Wiring, rows: int, rng: np.random.Generator) -> Self:
-        values, chances = wiring.values, np.sqrt(wiring.variety)
+        values, chances = wiring.values, np.sqrt(wiring.variety) * wiring.attention
         depth = int(np.clip(np.log2(rows) - 1, _FEWEST_TESTS, _MOST_TESTS))
         which = rng.choice(len(chances), _GROUPS * depth, p=chances / chances.sum())
         # A threshold lies between a random row's value and another that differs from it.

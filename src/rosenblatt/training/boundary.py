@@ -48,7 +48,7 @@ def choose(dataset: Dataset[Any], trials: Trials, settings: Settings, asked: str
     flat = _plane(dataset, trials, settings)
     if asked == "plane" or (asked == "auto" and not (flat.outcome and _may_curve(dataset))):
         return flat
-    wiring = Wiring.of(trials.inputs, np.random.default_rng(settings.random_state))
+    wiring = Wiring.of(trials.inputs, np.random.default_rng(settings.random_state), trials.codes)
     if not len(wiring.inputs):
         if asked == "auto":
             return flat

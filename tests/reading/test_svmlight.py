@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 from rosenblatt.errors import RosenblattError
+from rosenblatt.reading.svmlight_lines import read_block
 
 CLEAN = "+1 1:0.5 3:2\n-1 2:-1e-1\n+1\n-1 1:4 2:5 3:6\n"
 ROWS = [[0.5, 0, 2], [0, -0.1, 0], [0, 0, 0], [4, 5, 6]]
@@ -39,6 +40,17 @@ def test_rows_are_those_that_scikit_learn_wrote(read, any_blocks):
     np.testing.assert_allclose(found.new(matrix), found.rows)
 
 
+@given(
+    st.lists(
+        st.from_regex(r"[-+]?([0-9]{1,21}\.?[0-9]{0,21}|\.[0-9]{1,21})(e-?[0-9])?", fullmatch=True),
+        min_size=1,
+    )
+)
+def test_every_value_is_the_float_that_python_reads(numbers):
+    line = "a " + " ".join(f"{index}:{number}" for index, number in enumerate(numbers)) + "\n"
+    assert read_block(line.encode(), "rows", 1)[0].data.tolist() == list(map(float, numbers))
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -46,6 +58,11 @@ def test_rows_are_those_that_scikit_learn_wrote(read, any_blocks):
         ("1 2", "'2' is not"),
         ("1 2:", "'2:' is not"),
         ("1 2:3:4", "'2:3:4' is not"),
+        ("1 2:-", "'2:-' is not"),
+        ("1 2:.", "'2:.' is not"),
+        ("1 2:1,5", "'2:1,5' is not"),
+        ("1 :1", "':1' is not"),
+        ("1 18446744073709551617:1", "index 18446744073709551617 is over the limit"),
         ("1 -2:1", "'-2:1' is not"),
         ("1 2:nan", "'2:nan' is not"),
         ("1 2:1 2:3", "index 2 is given twice"),

@@ -43,6 +43,18 @@ def test_a_noisy_plane_stays_one(seed):
     assert train(X, X.sum(axis=1) + rng.normal(size=1000) > 0).report.boundary == "plane"
 
 
+def test_many_noisy_texts_stop_before_their_noise_is_learnt(monkeypatch):
+    monkeypatch.setattr(sample, "MOST_ROWS", 4000)
+    rng = np.random.default_rng(0)
+    words = (3000 ** rng.random((12_000, 15))).astype(int) - 1
+    sums = rng.normal(size=3000)[words].sum(axis=1)
+    y = (sums > np.median(sums)) ^ (rng.random(len(sums)) < 0.1)
+    frame = pl.DataFrame({"text": [" ".join(f"w{n}" for n in row) for row in words], "y": y})
+    usual, long = train(frame[:8000]), train(frame[:8000], max_iter=100)
+    assert usual.report.stop_reason == "held_out"
+    assert usual.evaluate(frame[8000:]).accuracy > long.evaluate(frame[8000:]).accuracy + 0.01
+
+
 def test_some_data_stays_a_plane_unless_asked():
     X, y = rings(400)
     for data, labels in (rings(199), (sparse.csr_array(X), y), ("letters", None), ("xor", None)):

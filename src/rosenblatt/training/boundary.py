@@ -99,7 +99,7 @@ def _plane(dataset: Dataset[Any], trials: Trials, settings: Settings) -> Choice:
     encoding, most = dataset.encoding, settings.max_iter
     few = LEAST_ROWS / 2 <= dataset.rows < _ROWS_FOR_EACH_INPUT * encoding.width
     # A truth table is to be learnt in full, however badly its rows foretell each other.
-    measured = trials.records is not None and all(each.curves for each in encoding.sensors)
+    measured = trials.records is not None and trials.made_up is None
     usual = settings.variant == "averaged" and most == Settings.max_iter and not encoding.derived
     stages = [_STAGES[0]] * (few and measured and usual)
     stages.append(most if dataset.sample.whole else min(most, _EPOCHS_FOR_A_PART))
@@ -108,6 +108,7 @@ def _plane(dataset: Dataset[Any], trials: Trials, settings: Settings) -> Choice:
         early, late = found
         if early.cost < late.cost - LEAST_GAIN and early.right.sum() > late.right.sum():
             return Choice(encoding, early, stages[0])
+        return Choice(encoding, late, stages[1])
     return Choice(encoding, found[-1] if found else None)
 
 

@@ -13,24 +13,31 @@ import polars as pl
 import pytest
 
 import rosenblatt
+from rosenblatt.features.transform import Transform, every
 
 MODELS = sorted(Path(__file__).with_name("models").glob("format-*/*.model"))
+NEWEST = MODELS[-1].parent.name
 each_model = pytest.mark.parametrize("path", MODELS, ids=lambda p: f"{p.parent.name}/{p.stem}")
 
 
 def test_every_kind_is_kept():
-    assert {rosenblatt.load(path).encoding.kind for path in MODELS} == {"table", "sparse", "glyphs"}
+    encodings = [rosenblatt.load(path).encoding for path in MODELS if path.parent.name == NEWEST]
+    kept = {each.kind for encoding in encodings for each in (*encoding.sensors, *encoding.derived)}
+    ours = (each for each in every(Transform) if each.__module__.startswith("rosenblatt."))
+    assert kept == {each.kind for each in ours}
 
 
 @each_model
 def test_the_answers_are_the_same(cli, path):
-    cli("predict", path, path.with_suffix(".input"), "-o", "answers.csv")
+    flags = [] if rosenblatt.load(path).calibration is None else ["--probabilities"]
+    cli("predict", path, path.with_suffix(".input"), "-o", "answers.csv", *flags)
     found, expected = (
         pl.read_csv(each, schema_overrides={"prediction": pl.String})
         for each in ("answers.csv", path.with_suffix(".expected.csv"))
     )
     assert found["prediction"].to_list() == expected["prediction"].to_list()
-    np.testing.assert_allclose(found["score"], expected["score"], rtol=1e-9, atol=1e-9)
+    for name in expected.select(pl.col(pl.Float64)).columns:
+        np.testing.assert_allclose(found[name], expected[name], rtol=1e-9, atol=1e-9)
 
 
 @each_model
@@ -55,7 +62,8 @@ def labelled(model, path):
     text, labels = path.read_text("utf-8"), model.predict(path).tolist()
     if model.encoding.kind == "glyphs":
         return re.sub(r"(?m)^\[.*\]$", lambda _: f"[{labels.pop(0)}]", text)
-    if model.encoding.kind == "sparse" or model.report.target in text.splitlines()[0].split(";"):
+    header = re.split("[;,]", text.splitlines()[0])
+    if model.encoding.kind == "sparse" or model.report.target in header:
         return text
     labels = [model.report.target] * model.encoding.schema.named + labels
     return "".join(

@@ -83,7 +83,7 @@ def _measure(matrix: Any, span: range) -> Moments:
             tidy = matrix[span.start : span.stop].copy()
             tidy.sum_duplicates()
             return _measure(tidy, range(count))
-        pivot, nonzero, sums, squares = np.ascontiguousarray(table.T)
+        nonzero = nonzero.copy()  # which outlives the table
         unsummed = np.flatnonzero(pivot)
     else:
         pivot, nonzero, sums, squares = np.zeros((4, width))

@@ -13,7 +13,7 @@ import numpy as np
 
 from rosenblatt.errors import RosenblattError
 
-MEMORY_BYTES = 64 * 2**20
+MEMORY_BYTES = 32 * 2**20
 _BYTES_WORTH_MAPPING = 2**20
 _ALIGNMENT = 64
 

@@ -27,16 +27,24 @@ class Scanned(NamedTuple):
 
 def scan(block: bytes, most_index: int) -> tuple[Scanned, int] | None:
     """Also gives the number of lines. None if a pair lacks an index or a value."""
-    size = len(block)
-    rows, pairs = size // 2 + 1, size // 4 + 1  # as if of the shortest; unused room is untouched
-    room = rows, size + 1, rows + 1, pairs, pairs, size
+    text = np.frombuffer(block, np.uint8)
+    lines, pairs = _count(text)
+    room = lines, len(text), lines + 1, pairs, pairs, len(text)
     found = Scanned(*map(np.empty, room, ("i8", "u1", "i4", "i4", "f8", "u1")))
-    lines, *used = _scan(np.frombuffer(block, np.uint8), most_index, found)
-    if lines < 0:
+    rows, labels, unusual = _scan(text, most_index, found)
+    if rows < 0:
         return None
-    for array, length in zip(found, used, strict=True):
-        array.resize(length, refcheck=False)
-    return found, lines
+    used = rows, labels, rows + 1, found.starts[rows], found.starts[rows], unusual
+    return Scanned(*(each[:length] for each, length in zip(found, used, strict=True))), lines
+
+
+@kernel
+def _count(text: np.ndarray) -> tuple[int, int]:
+    newlines = colons = 0
+    for at in range(len(text)):
+        newlines += text[at] == _NEWLINE
+        colons += text[at] == _COLON
+    return newlines, colons
 
 
 @inline
@@ -62,8 +70,8 @@ def _copy_word(text: np.ndarray, at: int, into: np.ndarray, filled: int) -> tupl
 
 
 @kernel
-def _scan(text: np.ndarray, most_index: int, found: Scanned) -> tuple[int, ...]:
-    """The text ends in a newline. Returns the lines, or -1, and how much of each array is used."""
+def _scan(text: np.ndarray, most_index: int, found: Scanned) -> tuple[int, int, int]:
+    """The text ends in a newline. Returns the rows, or -1, and the bytes of each kind copied."""
     at = line = rows = pairs = labels = unusual = 0
     found.starts[0], fresh = 0, True
     while at < len(text):
@@ -85,7 +93,7 @@ def _scan(text: np.ndarray, most_index: int, found: Scanned) -> tuple[int, ...]:
         colon, index = _digits(text, at, 0)
         sound = colon > at and colon - at <= _MOST_DIGITS and index <= most_index
         if not sound or item(text, colon) != _COLON or _is_space(item(text, colon + 1)):
-            return -1, 0, 0, 0, 0, 0, 0
+            return -1, 0, 0
         negative = item(text, colon + 1) == _MINUS
         first = colon + 1 + negative
         point, whole = _digits(text, first, 0)
@@ -103,4 +111,4 @@ def _scan(text: np.ndarray, most_index: int, found: Scanned) -> tuple[int, ...]:
             at, unusual = _copy_word(text, colon + 1, found.unusual, unusual)
         found.indices[pairs], found.values[pairs] = index, value
         pairs += 1
-    return line, rows, labels, rows + 1, pairs, pairs, unusual
+    return rows, labels, unusual

@@ -98,8 +98,9 @@ def _stored(blocks: Iterator[Block], large: bool) -> tuple[Blocks, bool]:
         alike &= not rows or _alike(_shares(counts), _shares(its_counts))
         counts, rows = counts + its_counts, rows + len(block.labels)
     # Measuring takes time for each column, however few values it has, so wide blocks go in lots.
-    for lot in _joined(iter(store), min(BLOCK_BYTES // 3, 40 * width)):
-        its_moments = measure(lot.matrix, lot.sample_weight, None if len(store) == 1 else 1)
+    lots = _joined(iter(store), min(BLOCK_BYTES // 3, 40 * width))
+    threads = None if len(store) == 1 else 1
+    for its_moments in map(lambda lot: measure(lot.matrix, lot.sample_weight, threads), lots):
         alike &= moments is None or _alike(moments, its_moments)
         moments = its_moments if moments is None else moments.merge(its_moments)
     return Blocks(rows, width, sparse, store, moments), alike
@@ -153,8 +154,8 @@ def _drained(blocks: list[Block]) -> Iterator[Block]:
 
 
 def _joined(blocks: Iterator[Block], nbytes: int) -> Iterator[Block]:
-    while taken := _take(blocks, nbytes)[0]:
-        yield join(taken)
+    """Holds neither the parts nor the last block, as a generator would."""
+    return map(join, iter(lambda: _take(blocks, nbytes)[0], []))
 
 
 def _dealt(blocks: Iterator[Block], rng: np.random.Generator) -> Iterator[Block]:

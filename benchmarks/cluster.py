@@ -3,8 +3,6 @@
 import json
 import time
 
-import numpy as np
-import psutil
 from distributed import Client, LocalCluster
 
 import rosenblatt
@@ -14,19 +12,14 @@ from benchmarks.measure import ROSENBLATT, process, show
 ROWS = 1_000_000
 
 
-def loopback_bytes():
-    counters = psutil.net_io_counters(pernic=True)
-    return next(each.bytes_sent for name, each in counters.items() if name.startswith("lo"))
-
-
 def per_epoch(files, workers):
-    """The seconds and the bytes of one epoch, from runs of two lengths."""
+    """The seconds of one epoch, from runs of two lengths."""
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
     def cost(epochs, client):
-        started = np.array([time.perf_counter(), loopback_bytes()])
+        started = time.perf_counter()
         rosenblatt.train(files, max_iter=epochs, n_iter_no_change=None, scheduler=client)
-        return np.array([time.perf_counter(), loopback_bytes()]) - started
+        return time.perf_counter() - started
 
     if workers is None:
         return (cost(105, None) - cost(5, None)) / 100
@@ -47,8 +40,8 @@ def main(folder):
         whole = process(
             *ROSENBLATT, "train", files, "--test", folder / "test.csv", "--json", *flags
         )
-        report, (seconds, nbytes) = json.loads(whole.result), per_epoch(files, workers)
+        report, seconds = json.loads(whole.result), per_epoch(files, workers)
         figures = [f"{whole.seconds:.1f} s", report["epochs"], f"{report['test_accuracy']:.2%}"]
-        rows.append([workers or "none", *figures, f"{seconds:.2f} s", f"{nbytes / 1e3:,.0f} kB"])
-    header = ["Workers", "Whole command", "Epochs", "Accuracy", "An epoch", "Traffic an epoch"]
+        rows.append([workers or "none", *figures, f"{seconds:.2f} s"])
+    header = ["Workers", "Whole command", "Epochs", "Accuracy", "An epoch"]
     show(f"{ROWS:,} rows × 100 columns", header, rows)

@@ -113,7 +113,7 @@ def sonar(path):
     )
     model, ratio = timings["ours"].result, timings["ours"].seconds / timings["bare"].seconds
     result = f"{ratio:.2f}×; {model.stop_reason_} after {model.n_iter_:,} epochs"
-    return ["Sonar, against a bare compiled loop", f"{result}, {len(model.history_)} kept"]
+    return ["Sonar, against a bare compiled loop", result]
 
 
 def fashion():

@@ -30,7 +30,8 @@ def score(
             scores[neuron] = product + net.bias[neuron]
     else:
         dot(rows, order, position, net.weights, net.sums)
-        for neuron in range(len(scores)):
+        scores[0] += net.bias[0] - net.shift[0]  # a lone neuron is not worth starting a loop
+        for neuron in range(1, len(scores)):
             scores[neuron] += net.bias[neuron] - net.shift[neuron]
     if penalty is not None:
         for neuron in range(len(scores)):

@@ -9,6 +9,7 @@ import numpy as np
 from rosenblatt.model.metrics import areas, losses
 
 _MOST_SCORES = 2**24
+_MOST_RANKED_ROWS = 2**20
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ class Evaluation:
         kept &= rng.random(len(truth)) < self._share_kept
         weights = np.ones(len(truth), np.float32) if weights is None else weights
         self._ranked.append([truth[kept].astype(np.int16), ranks[kept], weights[kept]])
-        if sum(each[1].size for each in self._ranked) > _MOST_SCORES:
+        most = min(_MOST_RANKED_ROWS, _MOST_SCORES // len(self.classes))
+        if sum(len(each[0]) for each in self._ranked) > most:
             joined = self._joined()
             kept = rng.random(len(joined[0])) < 0.5
             self._ranked, self._share_kept = [[each[kept] for each in joined]], self._share_kept / 2

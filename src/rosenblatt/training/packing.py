@@ -98,9 +98,9 @@ def _stored(blocks: Iterator[Block], large: bool) -> tuple[Blocks, bool]:
         alike &= not rows or _alike(_shares(counts), _shares(its_counts))
         counts, rows = counts + its_counts, rows + len(block.labels)
     # Measuring takes time for each column, however few values it has, so wide blocks go in lots.
-    lots = _joined(iter(store), min(BLOCK_BYTES // 3, 40 * width))
-    threads = None if len(store) == 1 else 1
-    for its_moments in map(lambda lot: measure(lot.matrix, lot.sample_weight, threads), lots):
+    for lot in _joined(iter(store), min(BLOCK_BYTES // 3, 40 * width)):
+        its_moments = measure(lot.matrix, lot.sample_weight, None if len(store) == 1 else 1)
+        del lot  # before the next is joined
         alike &= moments is None or _alike(moments, its_moments)
         moments = its_moments if moments is None else moments.merge(its_moments)
     return Blocks(rows, width, sparse, store, moments), alike

@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 
 from rosenblatt import AutoPerceptron, RosenblattError, load, train
 from rosenblatt.features import sample
+from rosenblatt.model import evaluation
 
 
 def events(rows, seed, names=("no", "yes"), steepness=1.0):
@@ -162,3 +163,15 @@ def test_the_rare_class_is_found_though_the_common_one_is_positive():
     found = usual.predict(table) == "yes"
     assert found.mean() > 0.03 and turned.report.cut["goal"] == "other_f1"
     assert np.mean(found == (turned.predict(table) == "not no")) > 0.98
+
+
+def test_very_many_rows_are_ranked_by_a_bounded_sample(monkeypatch):
+    monkeypatch.setattr(evaluation, "_MOST_RANKED_ROWS", 8000)
+    rng, found = np.random.default_rng(0), evaluation.Evaluation(["no", "yes"])
+    truth = rng.integers(2, size=50_000)
+    scores = rng.normal(truth * np.linspace(0, 3, len(truth)))  # the later rows are easier
+    for rows in np.split(np.arange(len(truth)), 25):
+        found.add(truth[rows], (scores[rows] > 0).astype(int), found.classes)
+        found.add_ranks(truth[rows], np.outer(scores[rows], [-1, 1]))
+    assert found.rows == 50_000 and len(found.ranked()[0]) <= 8000
+    assert found.roc_auc == pytest.approx(metrics.roc_auc_score(truth, scores), abs=0.02)

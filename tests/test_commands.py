@@ -99,9 +99,8 @@ def test_arrays_give_the_estimators_model():
 def test_cross_validation_is_not_flattered_by_memorised_words():
     rng = np.random.default_rng(0)
     text = [" ".join(f"word{n}" for n in rng.integers(400, size=12)) for _ in range(200)]
-    report = rosenblatt.train(
-        pl.DataFrame({"text": text, "y": rng.integers(2, size=200)}), cv=4
-    ).report
+    frame = pl.DataFrame({"text": text, "y": rng.integers(2, size=200)})
+    report = rosenblatt.train(frame, cv=4, max_iter=200).report  # the default would stop early
     assert report.training_accuracy > 0.95 and report.cv_accuracy < 0.65
 
 

@@ -61,6 +61,7 @@ def test_every_value_is_the_float_that_python_reads(numbers):
         ("1 2:-", "'2:-' is not"),
         ("1 2:.", "'2:.' is not"),
         ("1 2:1,5", "'2:1,5' is not"),
+        ("1 2:x^ab", r"'2:x\^ab' is not"),
         ("1 :1", "':1' is not"),
         ("1 18446744073709551617:1", "index 18446744073709551617 is over the limit"),
         ("1 -2:1", "'-2:1' is not"),

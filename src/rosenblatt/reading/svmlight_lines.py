@@ -49,8 +49,7 @@ def read_block(block: bytes, name: str, first: int) -> tuple[Any, pl.Series, np.
 def _numbers(lines: bytes) -> np.ndarray:
     """NaN for a line that is no number."""
     table = pl.read_csv(
-        lines,
-        has_header=False,
+        b"value\n" + lines,  # or Polars may take the first bytes for a mark of compression
         separator=" ",
         quote_char=None,
         schema={"value": pl.Float64},

@@ -41,7 +41,7 @@ def dot(rows: Any, order: Any, position: int, weights: np.ndarray, sums: Any) ->
             for first in range(0, neurons, _NEURONS_AT_ONCE):
                 offsets = _offsets(first, neurons - 1, rows.shape[1])[:_NEURONS_AT_ONCE]
                 _multiply(rows, starts, coming, weights, first, offsets, sums)
-    elif neurons == 1:
+    elif neurons == 1:  # not worth starting a loop
         sums[0, 0] = sums[turn, 0]
     else:
         for neuron in range(neurons):

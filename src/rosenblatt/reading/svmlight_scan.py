@@ -1,4 +1,4 @@
-"""Splits svmlight lines into labels, indices and values, in one compiled pass over the bytes."""
+"""Splits svmlight lines into labels, indices and values, with compiled loops over the bytes."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,9 @@ from rosenblatt.engine.jit import inline, kernel
 from rosenblatt.engine.simd import item
 
 _NEWLINE, _COLON, _MINUS, _POINT, _ZERO, _NINE = b"\n:-.09"
-_POWERS = np.array([float(10**power) for power in range(19)])
 _MOST_DIGITS = 18
+"""More could overflow a 64-bit integer."""
+_POWERS = np.array([float(10**power) for power in range(_MOST_DIGITS + 1)])
 
 
 class Scanned(NamedTuple):
@@ -101,8 +102,8 @@ def _scan(text: np.ndarray, most_index: int, found: Scanned) -> tuple[int, int, 
         if item(text, point) == _POINT:
             at, whole = _digits(text, point + 1, whole)
             decimals = at - point - 1
-        # Both sides of the division are exact, so its result is rounded rightly.
         digits = point - first + decimals
+        # Both sides of the division are exact, so its result is rounded rightly.
         exact = digits > 0 and digits <= _MOST_DIGITS and whole <= 2**53
         if exact and _is_space(item(text, at)):
             value = whole / _POWERS[decimals] * (1 - 2 * negative)

@@ -154,7 +154,7 @@ def _drained(blocks: list[Block]) -> Iterator[Block]:
 
 
 def _joined(blocks: Iterator[Block], nbytes: int) -> Iterator[Block]:
-    """Holds neither the parts nor the last block, as a generator would."""
+    """Not a generator, which would keep the parts alive while their block is in use."""
     return map(join, iter(lambda: _take(blocks, nbytes)[0], []))
 
 
